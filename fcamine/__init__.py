@@ -1,0 +1,1 @@
+"""Closed itemsets, generators, iceberg lattices and non-redundant rules, from and to pandas."""
