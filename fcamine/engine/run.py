@@ -1,0 +1,140 @@
+"""One phase of work: its threads, its memory budget, its progress and its cancellation."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import threading
+from collections.abc import Callable, Collection
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from types import TracebackType
+from typing import Any, TypeVar
+
+from fcamine.engine.limits import free_memory, usable_cores
+from fcamine.engine.progress import Progress
+from fcamine.errors import ResultTooLarge
+
+T = TypeVar("T")
+
+_SURELY_FREE = 4 << 20
+_PIECES_PER_THREAD = 8
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What a caller allows. None stands for the default."""
+
+    n_jobs: int | None = None
+    max_memory: int | None = None
+    progress: bool | None = None
+    executor: Any = None
+
+
+class Run:
+    """A context that supervises one phase from the calling thread.
+
+    Kernels run on other threads in slices of a few milliseconds, with a call of `charge` between
+    them. Ctrl-C thus reaches the calling thread at once, and the others stop at their next slice.
+
+    Parameters
+    ----------
+    resources
+        The caller's limits.
+    unit
+        What the phase finds, such as "rules", for the progress bar and for `ResultTooLarge`.
+    advice
+        The sentence that tells how to get fewer of them.
+    """
+
+    def __init__(self, resources: Resources, unit: str, advice: str) -> None:
+        self.resources = resources
+        self.found = 0
+        self.used = 0
+        self._unit, self._advice = unit, advice
+        self._progress = Progress(unit, resources.progress)
+        self._lock = threading.Lock()
+        self._owner = threading.get_ident()
+        self._over = False
+        self._finished: SimpleQueue[Future[Any]] = SimpleQueue()
+
+    @functools.cached_property
+    def n_jobs(self) -> int:
+        return self.resources.n_jobs or usable_cores()
+
+    @functools.cached_property
+    def max_memory(self) -> int:
+        return self.resources.max_memory or free_memory() // 2
+
+    @functools.cached_property
+    def pool(self) -> ThreadPoolExecutor:
+        # A pool for each phase: nothing is left behind for a fork to inherit.
+        return ThreadPoolExecutor(self.n_jobs, "fcamine")
+
+    def __enter__(self) -> Run:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self._over = True
+        self._progress.close()
+        if "pool" in self.__dict__:
+            self.pool.shutdown(wait=kind is not KeyboardInterrupt, cancel_futures=True)
+        if isinstance(error, MemoryError) and not isinstance(error, ResultTooLarge):
+            raise self.too_large() from error
+
+    def charge(self, n_bytes: int, n_rows: int = 0) -> None:
+        """Account for memory about to be used (negative: freed) and rows found, from any thread."""
+        if self._over:
+            raise CancelledError
+        with self._lock:
+            self.used += n_bytes
+            self.found += n_rows
+        if (self.resources.max_memory or self.used > _SURELY_FREE) and self.used > self.max_memory:
+            raise self.too_large()
+        if threading.get_ident() == self._owner:
+            self._progress.show(self.found)
+
+    def too_large(self) -> ResultTooLarge:
+        so_far = f" ({self.found:,} so far)" if self.found else ""
+        return ResultTooLarge(
+            f"The {self._unit}{so_far} need more than max_memory={self.max_memory:,} bytes. "
+            f"{self._advice}"
+        )
+
+    def watch(self, future: Future[T]) -> Future[T]:
+        """Have `next_finished` return this future when it is done."""
+        future.add_done_callback(self._finished.put)
+        return future
+
+    def next_finished(self) -> Future[Any]:
+        """Wait for a watched future, showing progress meanwhile."""
+        while True:
+            self._progress.show(self.found)
+            try:
+                return self._finished.get(timeout=0.1)
+            except Empty:
+                continue
+
+    def each(self, function: Callable[[Any], T], pieces: Collection[Any]) -> list[T]:
+        """Call `function` on each piece, on the threads. The results keep the pieces' order."""
+        if len(pieces) <= 1 or self.n_jobs == 1:
+            return [function(piece) for piece in pieces]
+        futures = [self.watch(self.pool.submit(function, piece)) for piece in pieces]
+        for _ in futures:
+            self.next_finished().result()
+        return [future.result() for future in futures]
+
+    def map_range(self, function: Callable[[int, int], T], size: int, grain: int = 8192) -> list[T]:
+        """Call `function(start, stop)` over consecutive parts of `range(size)`, at least once.
+
+        A part has `grain` elements or more, and is small enough to leave Ctrl-C prompt when each
+        element is quick. Otherwise `function` works in slices, and calls `charge` between them.
+        """
+        n_parts = 1
+        if size >= 2 * grain:
+            n_parts = max(min(size // grain, _PIECES_PER_THREAD * self.n_jobs), size >> 20)
+        bounds = [size * part // n_parts for part in range(n_parts + 1)]
+        return self.each(lambda part: function(*part), list(itertools.pairwise(bounds)))

@@ -1,0 +1,115 @@
+"""Lists of itemsets in compressed sparse rows, as kernels read and write them."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fcamine.engine.bits import BLOCK_BYTES, load, load_int32, store, store_int32
+from fcamine.engine.jit import inline, kernel
+from fcamine.engine.run import Run
+from fcamine.engine.structs import Bytes, Int64s, Struct
+
+_DTYPES = {1: np.uint8, 2: np.uint16, 4: np.int32}
+
+
+class Sets(Struct):
+    """Set `i` holds the items at the positions `offsets[i]:offsets[i + 1]`, in no fixed order.
+
+    An item takes `width` bytes of `data`, so one compiled kernel serves every number of items.
+    `data` ends in a spare block, which lets reads and copies run over the end of a set.
+    """
+
+    offsets: Int64s
+    data: Bytes
+    width: int
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def items(self) -> NDArray[np.integer]:
+        """The items at all positions."""
+        return self.data[: self.offsets[-1] * self.width].view(_DTYPES[self.width])
+
+    @property
+    def nbytes(self) -> int:
+        return self.offsets.nbytes + int(self.offsets[-1] - self.offsets[0]) * self.width
+
+    def members(self, row: int) -> NDArray[np.integer]:
+        return self.items[self.offsets[row] : self.offsets[row + 1]]
+
+
+def width_for(n_items: int) -> int:
+    """The bytes that it takes to tell `n_items` items apart."""
+    return 1 if n_items <= 1 << 8 else 2 if n_items <= 1 << 16 else 4
+
+
+def offsets_of(lengths: NDArray[np.integer]) -> Int64s:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def blank_sets(offsets: Int64s, n_positions: int, width: int) -> Sets:
+    """Sets with room for `n_positions` items, which are still to be written."""
+    data = np.empty(n_positions * width + BLOCK_BYTES, np.uint8)
+    return Sets(offsets=offsets, data=data, width=width)
+
+
+def make_sets(offsets: Int64s, items: NDArray[np.integer], n_items: int) -> Sets:
+    sets = blank_sets(offsets, len(items), width_for(n_items))
+    sets.items[:] = items
+    return sets
+
+
+def take(sets: Sets, rows: Int64s, run: Run) -> Sets:
+    """The sets of the given rows, in that order."""
+    offsets = np.zeros(len(rows) + 1, np.int64)
+    _measure_rows(sets, rows, offsets)
+    run.charge(offsets.nbytes + int(offsets[-1]) * sets.width)
+    taken = blank_sets(offsets, offsets[-1], sets.width)
+    run.map_range(lambda start, stop: _copy_rows(sets, rows, taken, start, stop), len(rows))
+    return taken
+
+
+@inline
+def item_at(sets: Sets, position: int) -> int:
+    return load_int32(sets.data, position * sets.width) & ((1 << 8 * sets.width) - 1)
+
+
+@inline
+def put_item(sets: Sets, position: int, item: int) -> None:
+    """Write an item. This spoils up to three bytes after it, so write from left to right."""
+    store_int32(sets.data, position * sets.width, item)
+
+
+@inline
+def copy_bytes(source: Bytes, target: Bytes, n_bytes: int) -> None:
+    """Copy from a source with a spare block. The rest of `target` may be spoilt."""
+    if n_bytes + BLOCK_BYTES <= len(target):
+        store(target, 0, load(source, 0))
+        i = BLOCK_BYTES
+        while i < n_bytes:
+            store(target, i, load(source, i))
+            i += BLOCK_BYTES
+    else:
+        i = 0
+        while i < n_bytes:
+            target[i] = source[i]
+            i += 1
+
+
+@kernel
+def _measure_rows(sets: Sets, rows: Int64s, offsets: Int64s) -> None:
+    for i in range(len(rows)):
+        offsets[i + 1] = offsets[i] + sets.offsets[rows[i] + 1] - sets.offsets[rows[i]]
+
+
+@kernel
+def _copy_rows(sets: Sets, rows: Int64s, taken: Sets, start: int, stop: int) -> None:
+    width, offsets = sets.width, taken.offsets
+    target = taken.data[: offsets[stop] * width]
+    for i in range(start, stop):
+        source = sets.data[sets.offsets[rows[i]] * width :]
+        copy_bytes(source, target[offsets[i] * width :], (offsets[i + 1] - offsets[i]) * width)

@@ -1,0 +1,269 @@
+"""The state that Python and the kernels share: spans of numbers, and structs of named fields.
+
+Inside a kernel an array is a *span*, a bare pointer and a length. It can be indexed, sliced and
+measured with `len`, and nothing else: no negative indices, no clipping of slices, no allocation.
+That keeps reference counts and wraparound out of inner loops, and compiles several times faster
+than Numba's own arrays. `NUMBA_BOUNDSCHECK=1` checks every access.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import operator
+import typing
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba import config, from_dtype, types
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Int32 = typing.Annotated[int, np.int32]
+
+I64 = ir.IntType(64)
+S = TypeVar("S", bound="Struct")
+
+
+class Struct:
+    """Named fields that Python and kernels both read and write, passed as one pointer.
+
+    A subclass annotates its fields as `int`, `Int32`, `float`, `bool`, an array, a `Table` or
+    another struct. They start at zero. Python keeps alive whatever it assigns, and reads back that
+    same object: it does not see a kernel's assignment to an array or struct field.
+    """
+
+    fields: ClassVar[dict[str, types.Type]]
+    c_type: ClassVar[Any]
+
+    def __init_subclass__(cls) -> None:
+        hints = typing.get_type_hints(cls, include_extras=True)
+        cls.fields = {name: numba_type(hints[name]) for name in cls.__annotations__}
+        members = [(name, _c_type(kind)) for name, kind in cls.fields.items()]
+        cls.c_type = type(cls.__name__, (ctypes.Structure,), {"_fields_": members})
+
+    def __init__(self, **values: Any) -> None:
+        self.__dict__["memory"] = self.c_type()
+        for name, value in values.items():
+            setattr(self, name, value)
+
+    if not typing.TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            return getattr(self.memory, name)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            kind = self.fields[name]
+            setattr(self.memory, name, native(value, kind))
+            if isinstance(kind, SpanType | StructType):
+                self.__dict__[name] = value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        unset = (SpanType, StructType)
+        numbers = {n: getattr(self, n) for n, k in self.fields.items() if not isinstance(k, unset)}
+        arrays = {name: value for name, value in self.__dict__.items() if name != "memory"}
+        return _restore, (type(self), numbers | arrays)
+
+
+def _restore(cls: type[S], values: dict[str, Any]) -> S:
+    return cls(**values)
+
+
+class Table(Generic[S]):
+    """The annotation of an array of structs. In Python it is the record array from `table`."""
+
+    __getitem__: Callable[..., Any]
+    __setitem__: Callable[..., None]
+    __len__: Callable[..., int]
+
+
+def table(cls: type[Struct], size: int) -> Any:
+    """Allocate `size` structs, uninitialised."""
+    return np.empty(size, StructType(cls).record)
+
+
+class SpanType(types.Type):
+    def __init__(self, element: types.Type) -> None:
+        self.element = element
+        self.dtype = element.record if isinstance(element, StructType) else np.dtype(element.name)
+        super().__init__(f"span[{element}]")
+
+
+class StructType(types.Type):
+    def __init__(self, cls: type[Struct]) -> None:
+        self.cls = cls
+        self.record = np.dtype(cls.c_type)
+        super().__init__(f"{cls.__module__}.{cls.__name__}")
+
+
+def numba_type(hint: Any) -> types.Type:
+    """Translate the annotation of a field or of a kernel's argument."""
+    scalars = {int: types.int64, float: types.float64, bool: types.boolean, Int32: types.int32}
+    if hint in scalars:
+        return scalars[hint]
+    if typing.get_origin(hint) is Table:
+        return SpanType(StructType(typing.get_args(hint)[0]))
+    for array, dtype in (Bytes, "u1"), (Int32s, "i4"), (Int64s, "i8"), (Floats, "f8"):
+        if hint == array:
+            return SpanType(from_dtype(np.dtype(dtype)))
+    return StructType(hint) if issubclass(hint, Struct) else hint.numba_type
+
+
+def _c_type(kind: types.Type) -> Any:
+    if isinstance(kind, SpanType):
+        return ctypes.c_int64 * 2
+    if isinstance(kind, StructType):
+        return ctypes.c_int64
+    return np.ctypeslib.as_ctypes_type(np.dtype(kind.name))
+
+
+def native(value: Any, kind: types.Type) -> Any:
+    """What a kernel receives for `value`: an address and a length, an address, or the number."""
+    if isinstance(kind, SpanType):
+        if value.dtype != kind.dtype or not value.flags.c_contiguous:
+            raise TypeError(f"a kernel needs a contiguous array of {kind.dtype}, not {value!r}")
+        return value.ctypes.data, value.size
+    if isinstance(kind, StructType):
+        return ctypes.addressof(value.memory)
+    return value
+
+
+# How Numba represents, types and lowers the two kinds.
+
+
+@register_model(StructType)
+class _StructModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: StructType) -> None:
+        members = [manager.lookup(field).get_data_type() for field in kind.cls.fields.values()]
+        super().__init__(manager, kind, ir.LiteralStructType(members).as_pointer())
+
+
+@register_model(SpanType)
+class _SpanModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: SpanType) -> None:
+        element = manager.lookup(kind.element).get_data_type()
+        pointer = element if isinstance(kind.element, StructType) else element.as_pointer()
+        super().__init__(manager, kind, ir.LiteralStructType([pointer, I64]))
+
+
+def make_span(builder: Any, pointer: Any, size: Any) -> Any:
+    span = ir.LiteralStructType([pointer.type, I64])(ir.Undefined)
+    return builder.insert_value(builder.insert_value(span, pointer, 0), size, 1)
+
+
+def address(context: Any, builder: Any, span: Any, index: Any, extent: Any = None) -> Any:
+    """The pointer to `extent` elements (by default one) from `span[index]` on."""
+    if config.BOUNDSCHECK:
+        size = builder.extract_value(span, 1)
+        end = builder.add(index, I64(1) if extent is None else extent)
+        beyond = builder.icmp_unsigned(">", end, size)
+        with builder.if_then(builder.or_(beyond, builder.icmp_unsigned(">", index, end))):
+            context.call_conv.return_user_exc(builder, IndexError, ("outside the span",))
+    return builder.gep(builder.extract_value(span, 0), [index])
+
+
+@unbox(StructType)
+def _unbox_struct(kind: StructType, obj: Any, c: Any) -> NativeValue:
+    pointer = c.context.get_value_type(kind)
+    return NativeValue(c.builder.inttoptr(c.pyapi.long_as_longlong(obj), pointer))
+
+
+@unbox(SpanType)
+def _unbox_span(kind: SpanType, obj: Any, c: Any) -> NativeValue:
+    start, size = (c.pyapi.long_as_longlong(c.pyapi.tuple_getitem(obj, i)) for i in range(2))
+    pointer = c.builder.inttoptr(start, c.context.get_value_type(kind).elements[0])
+    return NativeValue(make_span(c.builder, pointer, size))
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = StructType
+
+    def generic_resolve(self, kind: StructType, name: str) -> types.Type | None:
+        return kind.cls.fields.get(name)
+
+
+def _field(builder: Any, kind: StructType, struct: Any, name: str) -> Any:
+    position = list(kind.cls.fields).index(name)
+    return builder.gep(struct, [ir.IntType(32)(0), ir.IntType(32)(position)], inbounds=True)
+
+
+@lower_getattr_generic(StructType)
+def _get_field(context: Any, builder: Any, kind: StructType, struct: Any, name: str) -> Any:
+    return context.unpack_value(builder, kind.cls.fields[name], _field(builder, kind, struct, name))
+
+
+@lower_setattr_generic(StructType)
+def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    kind, given = signature.args
+    field = kind.cls.fields[name]
+    value = context.cast(builder, args[1], given, field)
+    context.pack_value(builder, field, value, _field(builder, kind, args[0], name))
+
+
+def typing_rule(function: Any) -> Callable[[Callable[..., Any]], None]:
+    """Register a rule, from argument types to a signature or None, for a builtin or an operator."""
+
+    def register(rule: Callable[..., Any]) -> None:
+        methods = {"generic": lambda self, args, keywords: rule(*args)}
+        infer_global(function)(type(rule.__name__, (AbstractTemplate,), methods))
+
+    return register
+
+
+@typing_rule(len)
+def _type_len(span: Any) -> Any:
+    return types.int64(span) if isinstance(span, SpanType) else None
+
+
+@typing_rule(operator.getitem)
+def _type_getitem(span: Any, index: Any) -> Any:
+    if not isinstance(span, SpanType):
+        return None
+    return span(span, index) if index == types.slice2_type else span.element(span, types.int64)
+
+
+@typing_rule(operator.setitem)
+def _type_setitem(span: Any, index: Any, value: Any) -> Any:
+    return types.none(span, types.int64, span.element) if isinstance(span, SpanType) else None
+
+
+@lower_builtin(len, SpanType)
+def _len(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.extract_value(args[0], 1)
+
+
+@lower_builtin(operator.getitem, SpanType, types.int64)
+def _getitem(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    pointer = address(context, builder, *args)
+    return pointer if isinstance(signature.return_type, StructType) else builder.load(pointer)
+
+
+@lower_builtin(operator.getitem, SpanType, types.SliceType)
+def _slice(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    span, bounds = args[0], context.make_helper(builder, signature.args[1], args[1])
+    is_open = builder.icmp_signed("==", bounds.stop, I64(2**63 - 1))
+    stop = builder.select(is_open, builder.extract_value(span, 1), bounds.stop)
+    size = builder.sub(stop, bounds.start)
+    return make_span(builder, address(context, builder, span, bounds.start, size), size)
+
+
+@lower_builtin(operator.setitem, SpanType, types.int64, types.Any)
+def _setitem(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    value = builder.load(args[2]) if isinstance(signature.args[2], StructType) else args[2]
+    builder.store(value, address(context, builder, args[0], args[1]))
