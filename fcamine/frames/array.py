@@ -1,0 +1,386 @@
+"""The itemset column: a pandas extension array whose cells are frozensets."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.extensions import ExtensionArray
+from pandas.api.indexers import check_array_indexer
+from pandas.api.types import is_integer, is_list_like, is_scalar, pandas_dtype
+
+from fcamine.frames import algebra
+from fcamine.frames.dtype import ItemsetDtype
+from fcamine.frames.grouping import group_rows, rank_rows
+from fcamine.frames.labels import format_itemset, object_array
+from fcamine.frames.rows import Rows
+
+_CONTAINERS = (pd.Series, pd.Index, pd.DataFrame)
+_SEQUENCES = (list, np.ndarray, ExtensionArray)
+
+
+@dataclass
+class _Store:
+    """What an array shares with its views. Assignment swaps the rows for all of them."""
+
+    rows: Rows
+
+
+def _is_missing(value: Any) -> bool:
+    return is_scalar(value) and pd.isna(value)
+
+
+def _is_cell(value: Any) -> bool:
+    return isinstance(value, Set) or _is_missing(value)
+
+
+def _comparison(operation: Callable[[Any, Any], Any]) -> Callable[[ItemsetArray, Any], Any]:
+    def method(self: ItemsetArray, other: Any) -> Any:
+        if isinstance(other, _CONTAINERS):
+            return NotImplemented
+        if (rows := self._operand(other)) is not None:
+            return algebra.compare(operation, self.rows, rows)
+        return operation(pd.Series(np.asarray(self), dtype=object), other).to_numpy(copy=True)
+
+    return method
+
+
+def _set_operation(operation: algebra.KeyOperation) -> Callable[[ItemsetArray, Any], Any]:
+    def method(self: ItemsetArray, other: Any) -> Any:
+        if isinstance(other, _CONTAINERS) or (rows := self._operand(other)) is None:
+            return NotImplemented
+        return self.from_rows(algebra.combine(operation, self.rows, rows))
+
+    return method
+
+
+class ItemsetArray(ExtensionArray):
+    """A column of frozensets, stored as a sparse matrix in CSR form.
+
+    The arrays are neither copied nor checked, and are never written to.
+
+    Parameters
+    ----------
+    offsets : ndarray of int64
+        Row i holds ``codes[offsets[i]:offsets[i + 1]]``.
+    codes : ndarray of uint8, uint16 or int32
+        Positions in `labels`, distinct within a row and in any order.
+    labels : ndarray of object
+        The distinct, hashable items.
+
+    Examples
+    --------
+    >>> labels = np.array(["milk", "bread"], dtype=object)
+    >>> ItemsetArray(np.array([0, 1, 3]), np.array([0, 0, 1], dtype=np.uint8), labels)
+    <ItemsetArray>
+    [{milk}, {bread, milk}]
+    Length: 2, dtype: itemset
+    """
+
+    dtype = ItemsetDtype()
+    _readonly = False
+
+    def __init__(self, offsets: np.ndarray, codes: np.ndarray, labels: np.ndarray) -> None:
+        codes = codes[offsets[0] : offsets[-1]]
+        rows = Rows.complete(offsets - offsets[0] if offsets[0] else offsets, codes, labels)
+        self._store, self._window = _Store(rows), range(len(rows))
+
+    @classmethod
+    def from_rows(cls, rows: Rows) -> Self:
+        """Wrap the storage, which may have missing rows."""
+        return cls._from_store(_Store(rows), range(len(rows)))
+
+    @classmethod
+    def from_sets(cls, sets: Iterable[Iterable[Hashable] | None]) -> Self:
+        """Build a column from collections of items; None or NaN makes a missing cell.
+
+        Examples
+        --------
+        >>> ItemsetArray.from_sets([["b", "a", "a"], [], None])
+        <ItemsetArray>
+        [{a, b}, {}, nan]
+        Length: 3, dtype: itemset
+        """
+        cells: list[Any] = list(sets)
+        missing = np.zeros(len(cells), dtype=bool)
+        if not set(map(type, cells)) <= {frozenset, set}:
+            for row, cell in enumerate(cells):
+                missing[row] = _is_missing(cell)
+                if not (missing[row] or is_list_like(cell)):
+                    raise TypeError(f"An itemset is a set of items, not {cell!r}")
+                cells[row] = () if missing[row] else frozenset(cell)
+        return cls.from_rows(replace(Rows.from_sets(cells), missing=missing))
+
+    def to_csr(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return ``(offsets, codes, labels)``, for reading only. A missing cell is an empty row.
+
+        Examples
+        --------
+        >>> ItemsetArray.from_sets([{"a"}, {"b"}]).to_csr()
+        (array([0, 1, 2]), array([0, 1], dtype=uint8), array(['a', 'b'], dtype=object))
+        """
+        rows = self.rows
+        return rows.offsets, rows.codes, rows.labels
+
+    @property
+    def rows(self) -> Rows:
+        """The storage of this array's cells."""
+        rows, window = self._store.rows, self._window
+        if window == range(len(rows)):
+            return rows
+        if window and window.step == 1:
+            return rows.slice(window.start, window.stop)
+        return rows.take(np.arange(window.start, window.stop, window.step))
+
+    # Construction
+
+    @classmethod
+    def _from_store(cls, store: _Store, window: range) -> Self:
+        array = cls.__new__(cls)
+        array._store, array._window = store, window
+        return array
+
+    @classmethod
+    def _from_sequence(cls, scalars: Any, *, dtype: Any = None, copy: bool = False) -> Self:
+        if isinstance(scalars, pd.Series | pd.Index):
+            scalars = scalars.array
+        if isinstance(scalars, cls):
+            return scalars.copy() if copy else scalars
+        return cls.from_sets(scalars)
+
+    @classmethod
+    def _from_scalars(cls, scalars: Any, *, dtype: Any) -> Self:
+        """Keep the dtype after ``map`` or ``agg`` only where the function gave frozensets."""
+        present = pd.Series(object_array(scalars), dtype=object).dropna()
+        if len(scalars) and set(map(type, present)) != {frozenset}:
+            raise TypeError("Not all the values are frozensets")
+        return cls.from_sets(scalars)
+
+    @classmethod
+    def _from_factorized(cls, values: np.ndarray, original: Self) -> Self:
+        return cls.from_sets(values)
+
+    @classmethod
+    def _concat_same_type(cls, to_concat: Sequence[Self]) -> Self:
+        return cls.from_rows(Rows.concat([array.rows for array in to_concat]))
+
+    def copy(self) -> Self:
+        return self._from_store(_Store(self._store.rows), self._window)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_rows, (self.rows.compact(),)
+
+    # Cells
+
+    def __len__(self) -> int:
+        return len(self._window)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.to_csr())
+
+    def isna(self) -> np.ndarray:
+        window = self._window
+        return self._store.rows.missing[window.start :: window.step][: len(window)].copy()
+
+    def _stored(self, positions: np.ndarray) -> np.ndarray:
+        """Return the store's row numbers for positions that may count from the end."""
+        if len(positions) and not -len(self) <= positions.min() <= positions.max() < len(self):
+            raise IndexError(f"Index is out of bounds for an array of size {len(self)}")
+        positions = np.where(positions < 0, positions + len(self), positions)
+        return self._window.start + positions * self._window.step
+
+    def _positions(self, key: Any) -> np.ndarray:
+        """Return the positions that an integer, slice, mask or list of integers selects."""
+        if isinstance(key, slice):
+            return np.arange(*key.indices(len(self)))
+        key = check_array_indexer(self, [key] if is_integer(key) else key)
+        if not isinstance(key, np.ndarray):
+            raise IndexError(
+                "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) "
+                "and integer or boolean arrays are valid indices"
+            )
+        return np.flatnonzero(key) if key.dtype == bool else key.astype(np.intp, copy=False)
+
+    @staticmethod
+    def _unpack(key: Any) -> Any:
+        if isinstance(key, tuple):
+            parts = [part for part in key if part is not Ellipsis]
+            if len(parts) > 1:
+                raise IndexError("too many indices for array")
+            key = parts[0] if parts else Ellipsis
+        return slice(None) if key is Ellipsis else key
+
+    def __getitem__(self, key: Any) -> Any:
+        key = self._unpack(key)
+        if is_integer(key):
+            if not -len(self) <= key < len(self):
+                raise IndexError(f"index {key} is out of bounds for axis 0 with size {len(self)}")
+            return self._store.rows.cell(self._window[key])
+        if isinstance(key, slice):
+            view = self._from_store(self._store, self._window[key])
+            view._readonly = self._readonly
+            return view
+        return self.take(self._positions(key))
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if self._readonly:
+            raise ValueError("Cannot modify read-only array")
+        key = self._unpack(key)
+        targets = self._stored(self._positions(key))
+        if _is_cell(value) or is_scalar(value):
+            value = [value]
+        new = self._from_sequence(value).rows
+        if len(new) not in (1, len(targets)):
+            raise ValueError(f"Cannot set {len(targets)} cells from {len(new)} itemsets")
+        old = self._store.rows
+        sources = np.arange(len(old))
+        sources[targets] = len(old) + np.arange(len(new))
+        self._store.rows = Rows.concat([old, new]).take(sources)
+
+    def _putmask(self, mask: np.ndarray, value: Any) -> None:
+        self[mask] = value if _is_cell(value) or is_scalar(value) else value[mask]
+
+    def _where(self, mask: np.ndarray, value: Any) -> Self:
+        result = self.copy()
+        result._putmask(~mask, value)
+        return result
+
+    def take(self, indices: Any, *, allow_fill: bool = False, fill_value: Any = None) -> Self:
+        indices = np.asarray(indices, dtype=np.intp)
+        if allow_fill and (indices < -1).any():
+            raise ValueError("With allow_fill, no index may be below -1")
+        present = indices >= 0 if allow_fill else np.ones(len(indices), dtype=bool)
+        if len(self) == 0 and present.any():
+            raise IndexError("cannot do a non-empty take from an empty axes.")
+        stored = np.full(len(indices), -1)
+        stored[present] = self._stored(indices[present])
+        result = self.from_rows(self._store.rows.take(stored))
+        if allow_fill and not _is_missing(fill_value):
+            result[~present] = fill_value
+        return result
+
+    # Conversion
+
+    def __iter__(self) -> Iterator[Any]:
+        rows = self.rows
+        return iter(np.asarray(self)) if rows.missing.any() else rows.map(frozenset)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False:
+            raise ValueError("An itemset column cannot become a NumPy array without a copy")
+        rows = self.rows
+        cells = np.fromiter(rows.map(frozenset), dtype=object, count=len(rows))
+        cells[rows.missing] = np.nan
+        return cells if dtype is None else cells.astype(dtype, copy=False)
+
+    def to_numpy(self, dtype: Any = None, copy: bool = False, **options: Any) -> np.ndarray:
+        # The cells are built afresh, so the result is writable even where this array is not.
+        return ExtensionArray.to_numpy(self.copy(), dtype, copy, **options)
+
+    def astype(self, dtype: Any, copy: bool = True) -> Any:
+        dtype = pandas_dtype(dtype)
+        if isinstance(dtype, np.dtype):
+            return np.asarray(self, dtype=dtype)
+        return super().astype(dtype, copy=copy)
+
+    def _formatter(self, boxed: bool = False) -> Callable[[Any], str]:
+        return lambda cell: format_itemset(cell) if isinstance(cell, Set) else str(cell)
+
+    def _explode(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = self.rows.canonical()
+        lengths = rows.lengths()
+        items = np.insert(rows.labels[rows.codes], rows.offsets[:-1][lengths == 0], np.nan)
+        return items, np.maximum(lengths, 1)
+
+    def _str_len(self) -> np.ndarray:
+        rows = self.rows
+        return np.where(rows.missing, np.nan, rows.lengths()) if self._hasna else rows.lengths()
+
+    def _str_join(self, sep: str) -> np.ndarray:
+        rows = self.rows.canonical()
+        rows = replace(rows, labels=object_array(list(map(str, rows.labels))))
+        texts = np.fromiter(rows.map(sep.join), dtype=object, count=len(rows))
+        texts[rows.missing] = np.nan
+        return texts
+
+    # Operators
+
+    def _operand(self, other: Any) -> Rows | None:
+        """Return a set as one row, a sequence of sets as its rows, and None for anything else."""
+        if isinstance(other, np.ndarray) and other.ndim == 0:
+            other = other.item()
+        if _is_cell(other):
+            return self.from_sets([other]).rows
+        if not isinstance(other, _SEQUENCES):
+            return None
+        if len(other) != len(self):
+            raise ValueError(f"Lengths must match: {len(self)} and {len(other)}")
+        if isinstance(other, ItemsetArray) or all(map(_is_cell, other)):
+            return self._from_sequence(other).rows
+        return None
+
+    __eq__ = _comparison(operator.eq)  # type: ignore[assignment]
+    __le__ = _comparison(operator.le)
+    __lt__ = _comparison(operator.lt)
+    __ge__ = _comparison(operator.ge)
+    __gt__ = _comparison(operator.gt)
+    __and__ = __rand__ = _set_operation(algebra.intersection)
+    __or__ = __ror__ = _set_operation(algebra.union)
+    __xor__ = __rxor__ = _set_operation(algebra.symmetric_difference)
+    __sub__ = _set_operation(algebra.difference)
+    __rsub__ = _set_operation(algebra.reversed_difference)
+
+    def __ne__(self, other: Any) -> Any:
+        return NotImplemented if isinstance(other, _CONTAINERS) else ~(self == other)
+
+    # Grouping and sorting
+
+    def isin(self, values: Any) -> np.ndarray:
+        if not isinstance(values, ItemsetArray):
+            values = self.from_sets(filter(_is_cell, values))
+        groups, _ = group_rows(Rows.concat([values.rows, self.rows]))
+        return groups[len(values) :] <= groups[: len(values)].max(initial=-1)
+
+    def factorize(self, use_na_sentinel: bool = True) -> tuple[np.ndarray, Self]:
+        rows = self.rows
+        groups, firsts = group_rows(rows)
+        if use_na_sentinel and rows.missing.any():
+            dropped = groups[rows.missing.argmax()]
+            groups = np.where(rows.missing, -1, groups - (groups > dropped))
+            firsts = np.delete(firsts, dropped)
+        return groups, self.take(firsts)
+
+    def unique(self) -> Self:
+        return self.factorize(use_na_sentinel=False)[1]
+
+    def duplicated(self, keep: Any = "first") -> np.ndarray:
+        return pd.Index(group_rows(self.rows)[0]).duplicated(keep)
+
+    def value_counts(self, dropna: bool = True) -> pd.Series:
+        groups, uniques = self.factorize(use_na_sentinel=dropna)
+        return pd.Series(np.bincount(groups[groups >= 0]), pd.Index(uniques), name="count")
+
+    def _mode(self, dropna: bool = True) -> Self:
+        counts = self.value_counts(dropna)
+        modes = counts.index.array[(counts == counts.max()).to_numpy()]
+        return modes.take(modes.argsort())
+
+    def _values_for_argsort(self) -> np.ndarray:
+        return rank_rows(self.rows)
+
+    def searchsorted(self, value: Any, side: Any = "left", sorter: Any = None) -> Any:
+        values = self._from_sequence([value] if _is_cell(value) else value)
+        rows = Rows.concat([self.rows, values.rows])
+        ranks = np.where(rows.missing, len(rows), rank_rows(rows))
+        found = ranks[: len(self)].searchsorted(ranks[len(self) :], side, sorter)
+        return found[0] if _is_cell(value) else found
+
+    def _hash_pandas_object(self, **options: Any) -> np.ndarray:
+        rows = self.rows.compact()
+        texts = object_array([format_itemset([label]) for label in rows.labels])
+        return rows.sums(pd.util.hash_array(texts, **options)) + rows.missing

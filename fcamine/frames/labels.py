@@ -1,0 +1,57 @@
+"""Item labels: any hashable objects, in one order that does not depend on the hash seed."""
+
+from collections.abc import Collection, Hashable, Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+_ESCAPES = str.maketrans({"\t": r"\t", "\r": r"\r", "\n": r"\n"})
+
+
+def object_array(values: Collection[Any]) -> np.ndarray:
+    """Return a 1-D object array, where ``np.array`` would unpack tuples."""
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def code_dtype(n_labels: int) -> type[np.integer]:
+    """Return the narrowest type that holds the codes of so many labels."""
+    return np.uint8 if n_labels <= 1 << 8 else np.uint16 if n_labels <= 1 << 16 else np.int32
+
+
+def encode(items: list[Hashable]) -> tuple[np.ndarray, np.ndarray]:
+    """Return codes and labels. A dict, unlike ``pd.factorize``, has the equality of a set."""
+    labels = dict.fromkeys(items)
+    code_of = dict(zip(labels, range(len(labels)), strict=True))
+    codes = np.fromiter(map(code_of.__getitem__, items), code_dtype(len(labels)), len(items))
+    return codes, object_array(labels)
+
+
+def sort_key(label: Any) -> tuple[Any, ...]:
+    """Order numbers, then strings, tuples, frozensets, and the rest by type and repr."""
+    if isinstance(label, str):
+        return (1, label)
+    if isinstance(label, Real | np.bool_) and label == label:
+        return (0, label)
+    if isinstance(label, tuple):
+        return (2, [sort_key(part) for part in label])
+    if isinstance(label, frozenset):
+        return (3, sorted(map(sort_key, label)))
+    return (4, type(label).__name__, repr(label))
+
+
+def label_order(labels: np.ndarray) -> np.ndarray:
+    """Return the positions of the labels in the order of `sort_key`."""
+    keys = labels.tolist()
+    if set(map(type, keys)) not in ({str}, {int}):
+        keys = list(map(sort_key, keys))
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+
+
+def format_itemset(items: Iterable[Hashable]) -> str:
+    """Return the one-line text of a cell, such as ``{bread, milk}``."""
+    texts = (
+        format_itemset(item) if isinstance(item, frozenset) else str(item)
+        for item in sorted(items, key=sort_key)
+    )
+    return "{" + ", ".join(texts).translate(_ESCAPES) + "}"
