@@ -1,0 +1,51 @@
+"""The compressed sparse rows that every encoder produces."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from fcamine.data.labels import canonical_codes
+
+
+class Encoded(NamedTuple):
+    """Row r holds the items ``labels[codes[offsets[r]:offsets[r + 1]]]``."""
+
+    offsets: np.ndarray
+    codes: np.ndarray
+    labels: np.ndarray
+    row_labels: pd.Index | None = None
+
+
+def rows_of(lengths: np.ndarray) -> np.ndarray:
+    """The row of each entry, given the length of each row."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def compress(
+    rows: np.ndarray, codes: np.ndarray, n_rows: int, n_items: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Offsets and ascending, distinct codes from (row, code) pairs in any order."""
+    shift = n_items.bit_length()
+    # One vectorised sort groups the rows and brings repeats together; narrow keys sort faster.
+    key_type: Any = np.uint32 if n_rows.bit_length() + shift <= 32 else np.int64
+    keys = np.left_shift(rows, shift, dtype=key_type, casting="unsafe")
+    np.bitwise_or(keys, codes, out=keys, dtype=key_type, casting="unsafe")
+    keys.sort()
+    distinct = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=distinct[1:])
+    if not distinct.all():
+        keys = keys[distinct]
+    offsets = np.searchsorted(keys, np.arange(n_rows + 1, dtype=key_type) << shift)
+    codes = np.bitwise_and(keys, (1 << shift) - 1, out=keys).astype(np.int32)
+    return offsets, codes
+
+
+def encode_pairs(rows: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_rows: int) -> Encoded:
+    """Encode (row, code) pairs in canonical item order; code -1 or a missing label is no item."""
+    new_codes, labels = canonical_codes(labels)
+    codes = np.append(new_codes, np.int32(-1))[codes]
+    if codes.min(initial=0) < 0:
+        is_item = codes >= 0
+        rows, codes = rows[is_item], codes[is_item]
+    return Encoded(*compress(rows, codes, n_rows, len(labels)), labels)
