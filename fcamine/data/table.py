@@ -34,8 +34,8 @@ def encode_table(data: Any, bins: Bins) -> Encoded:
         else:
             items = _bin_items(name, values, value_codes, cut)
         # Values of one bin, or of one spelling, share an item.
-        item_codes, distinct = factorize(pd.Series(object_array(items), dtype=object))
-        item_codes[item_codes >= 0] += len(labels)
+        item_codes, distinct = pd.factorize(object_array(items))
+        item_codes = np.where(item_codes == -1, -1, item_codes + len(labels))
         codes[position] = np.append(item_codes, -1)[value_codes]
         labels.extend(distinct)
     require_distinct(label_index(object_array(labels)), "items from different columns")
@@ -46,7 +46,7 @@ def encode_table(data: Any, bins: Bins) -> Encoded:
 
 def spell(value: Any) -> str:
     """A value as text; 4.0 is 4, since one empty cell makes floats of a whole column."""
-    if isinstance(value, float | np.floating) and abs(value) < 2**53 and value == int(value):
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(int(value)) < 2**53:
         return str(int(value))
     return str(value)
 
@@ -59,7 +59,9 @@ def _category_items(name: Hashable, values: pd.Index) -> list[Any]:
     """The item of each distinct value, or None."""
     if pd.api.types.infer_dtype(values.tolist()) == "boolean":
         return [name if value else None for value in values]
-    return [f"{name}={text}" if text else None for text in map(spell, values.to_numpy(object))]
+    # NumPy's own scalars spell a float32 by its shortest digits.
+    scalars = values.to_numpy() if values.dtype.kind == "f" else values
+    return [f"{name}={text}" if text else None for text in map(spell, scalars)]
 
 
 def _bin_items(name: Hashable, values: pd.Index, codes: np.ndarray, cut: Any) -> Any:

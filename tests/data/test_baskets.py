@@ -52,7 +52,8 @@ def test_hash_seed_changes_nothing_and_no_heavy_library_loads():
 @pytest.mark.parametrize(
     "convert",
     [
-        *(tuple, pd.Series, pl.Series, pa.array, pd.DataFrame, iter),
+        *(tuple, pd.Series, pl.Series, pa.array, iter),
+        lambda baskets: pd.DataFrame([dict(enumerate(basket)) for basket in baskets]),
         lambda baskets: map(iter, baskets),
         lambda baskets: dict(enumerate(baskets)),
         lambda baskets: np.array(baskets, dtype=object),
