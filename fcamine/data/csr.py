@@ -41,11 +41,26 @@ def compress(
     return offsets, codes
 
 
-def encode_pairs(rows: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_rows: int) -> Encoded:
+def compress_in_kernel(
+    rows: np.ndarray, codes: np.ndarray, n_rows: int, n_items: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `compress`, but in linear time and in order of appearance. This loads Numba."""
+    from fcamine.engine.encoding import drop_repeats, group_by_row
+
+    offsets, grouped = np.zeros(n_rows + 1, np.int64), np.empty_like(codes)
+    group_by_row(rows.astype(np.int64, copy=False), codes, offsets, grouped)
+    drop_repeats(offsets, grouped, np.full(n_items, -1, np.int64))
+    return offsets, grouped[: offsets[-1]]
+
+
+def encode_pairs(
+    rows: np.ndarray, codes: np.ndarray, labels: np.ndarray, n_rows: int, *, jit: bool = False
+) -> Encoded:
     """Encode (row, code) pairs in canonical item order; code -1 or a missing label is no item."""
     new_codes, labels = canonical_codes(labels)
     codes = np.append(new_codes, np.int32(-1))[codes]
     if codes.min(initial=0) < 0:
         is_item = codes >= 0
         rows, codes = rows[is_item], codes[is_item]
-    return Encoded(*compress(rows, codes, n_rows, len(labels)), labels)
+    group = compress_in_kernel if jit else compress
+    return Encoded(*group(rows, codes, n_rows, len(labels)), labels)

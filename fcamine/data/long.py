@@ -11,6 +11,9 @@ from fcamine.data.interop import to_pandas
 from fcamine.data.labels import object_array
 from fcamine.data.weights import names_column
 
+# Below this many rows, NumPy's sort is done before a kernel would have loaded.
+KERNEL_ROWS = 1_000_000
+
 
 def encode_long(
     data: Any, transaction: Hashable | list[Hashable], item: Hashable, weights: Any
@@ -22,7 +25,8 @@ def encode_long(
     frame = to_pandas(data, [*keys, item, weights] if names_column(weights) else [*keys, item])
     rows, row_labels = _number_transactions(frame, keys)
     codes, items = factorize(frame[item])
-    encoded = encode_pairs(rows, codes, object_array(items.tolist()), len(row_labels))
+    labels = object_array(items.tolist())
+    encoded = encode_pairs(rows, codes, labels, len(row_labels), jit=len(rows) >= KERNEL_ROWS)
     if names_column(weights):
         weights = _one_for_each_transaction(frame[weights], rows, row_labels)
     return encoded._replace(row_labels=row_labels), weights

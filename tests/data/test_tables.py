@@ -6,17 +6,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fcamine.data import Transactions
+from fcamine.data import Transactions, long
 from tests.data.support import baskets_of
 
 LINES = {"order": [9, 7, 9, 9, 8], "product": [20, 10, 10, 20, None], "times": [2, 5, 2, 2, 1]}
 
 
-@given(st.lists(st.tuples(st.integers(0, 6), st.sampled_from("abcde"))))
-def test_long_equals_grouping(pairs):
+@pytest.mark.parametrize("kernel_rows", [0, long.KERNEL_ROWS])
+@given(st.lists(st.tuples(st.integers(0, 6), st.sampled_from([*"abcde", None]))))
+def test_long_equals_grouping(monkeypatch, kernel_rows, pairs):
+    monkeypatch.setattr(long, "KERNEL_ROWS", kernel_rows)
     grouped = {}
     for order, product in pairs:
-        grouped.setdefault(order, set()).add(product)
+        grouped.setdefault(order, set()).update({product} - {None})
     data = Transactions.from_long(pd.DataFrame(pairs, columns=["o", "p"]), "o", "p")
     assert list(zip(data.index, baskets_of(data), strict=True)) == list(grouped.items())
 

@@ -1,0 +1,1 @@
+"""File formats, and the four layouts that a delimited file or a workbook can hold."""
