@@ -1,1 +1,43 @@
 """Closed itemsets, generators, iceberg lattices and non-redundant rules, from and to pandas."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fcamine.data import Transactions as Transactions
+    from fcamine.data import read as read
+    from fcamine.errors import ResultTooLarge as ResultTooLarge
+    from fcamine.itemsets import *  # noqa: F403
+    from fcamine.lattice import *  # noqa: F403
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that the command line can answer --help without pandas or Numba.
+_HOMES = {
+    "data": ["Transactions", "read"],
+    "errors": ["ResultTooLarge"],
+    "itemsets": [
+        "closed_itemsets",
+        "count_itemsets",
+        "frequent_generators",
+        "frequent_itemsets",
+        "iter_itemsets",
+        "maximal_itemsets",
+        "minimal_rare_itemsets",
+        "minimal_transversals",
+    ],
+    "lattice": ["Lattice", "concept_lattice", "iceberg_lattice"],
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'fcamine' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"fcamine.{_HOME_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -153,6 +153,32 @@ def is_subset(context: Any, builder: Any, small: Any, large: Any) -> Any:
     return builder.icmp_unsigned("==", union, I64(0))
 
 
+@_instruction(_block, _block, _block)
+def equal(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    """-1 in each word where the blocks agree, and 0 elsewhere."""
+    return builder.sext(builder.icmp_signed("==", left, right), _VECTOR)
+
+
+@_instruction(_block, _block, _block)
+def less(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    """-1 in each word where the first block is smaller, and 0 elsewhere."""
+    return builder.sext(builder.icmp_signed("<", left, right), _VECTOR)
+
+
+@_instruction(types.int64, _block)
+def sign_bits(context: Any, builder: Any, block: Any) -> Any:
+    """Bit `i` tells whether word `i` is negative."""
+    signs = builder.icmp_signed("<", block, _VECTOR(None))
+    return builder.zext(builder.bitcast(signs, ir.IntType(BLOCK)), I64)
+
+
+@_instruction(types.boolean, None, types.int64, types.int64)
+def claim(context: Any, builder: Any, words: Any, index: Any, value: Any) -> Any:
+    """Set `words[index]` if it is 0, atomically. Returns whether it was."""
+    pointer = address(context, builder, words, index)
+    return builder.extract_value(builder.cmpxchg(pointer, I64(0), value, "seq_cst"), 1)
+
+
 def _define_operator(function: Any, instruction: str) -> None:
     typing_rule(function)(lambda *args: _block(*args) if args == (_block, _block) else None)
     lower_builtin(function, _BlockType, _BlockType)(

@@ -57,7 +57,6 @@ class Run:
         self._lock = threading.Lock()
         self._owner = threading.get_ident()
         self._over = False
-        self._finished: SimpleQueue[Future[Any]] = SimpleQueue()
 
     @functools.cached_property
     def n_jobs(self) -> int:
@@ -104,17 +103,12 @@ class Run:
             f"{self._advice}"
         )
 
-    def watch(self, future: Future[T]) -> Future[T]:
-        """Have `next_finished` return this future when it is done."""
-        future.add_done_callback(self._finished.put)
-        return future
-
-    def next_finished(self) -> Future[Any]:
-        """Wait for a watched future, showing progress meanwhile."""
+    def wait(self, finished: SimpleQueue[T]) -> T:
+        """Take the next from a queue, showing progress meanwhile."""
         while True:
             self._progress.show(self.found)
             try:
-                return self._finished.get(timeout=0.1)
+                return finished.get(timeout=0.1)
             except Empty:
                 continue
 
@@ -122,19 +116,30 @@ class Run:
         """Call `function` on each piece, on the threads. The results keep the pieces' order."""
         if len(pieces) <= 1 or self.n_jobs == 1:
             return [function(piece) for piece in pieces]
-        futures = [self.watch(self.pool.submit(function, piece)) for piece in pieces]
+        return self._results([self.pool.submit(function, piece) for piece in pieces])
+
+    def aside(self, function: Callable[..., T], *args: Any) -> T:
+        """Make one long call on another thread, so that this one can still take Ctrl-C."""
+        return self._results([self.pool.submit(function, *args)])[0]
+
+    def _results(self, futures: list[Future[T]]) -> list[T]:
+        finished: SimpleQueue[Future[T]] = SimpleQueue()
+        for future in futures:
+            future.add_done_callback(finished.put)
         for _ in futures:
-            self.next_finished().result()
+            self.wait(finished).result()
         return [future.result() for future in futures]
 
-    def map_range(self, function: Callable[[int, int], T], size: int, grain: int = 8192) -> list[T]:
+    def map_range(
+        self, function: Callable[[int, int], T], size: int, least: int = 8192, most: int = 1 << 20
+    ) -> list[T]:
         """Call `function(start, stop)` over consecutive parts of `range(size)`, at least once.
 
-        A part has `grain` elements or more, and is small enough to leave Ctrl-C prompt when each
-        element is quick. Otherwise `function` works in slices, and calls `charge` between them.
+        A part has about `least` to `most` elements, few enough to leave Ctrl-C prompt when each
+        is quick. Otherwise `function` works in slices, and calls `charge` between them.
         """
         n_parts = 1
-        if size >= 2 * grain:
-            n_parts = max(min(size // grain, _PIECES_PER_THREAD * self.n_jobs), size >> 20)
+        if size >= 2 * least:
+            n_parts = max(min(size // least, _PIECES_PER_THREAD * self.n_jobs), size // most)
         bounds = [size * part // n_parts for part in range(n_parts + 1)]
         return self.each(lambda part: function(*part), list(itertools.pairwise(bounds)))

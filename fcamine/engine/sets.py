@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,6 +43,22 @@ class Sets(Struct):
         return self.items[self.offsets[row] : self.offsets[row + 1]]
 
 
+class Itemsets(NamedTuple):
+    """Sets with their counts."""
+
+    sets: Sets
+    counts: Int64s
+
+    @property
+    def nbytes(self) -> int:
+        return self.sets.nbytes + self.counts.nbytes
+
+    def without_first(self) -> Itemsets:
+        """Drop the first set, which is empty, without a copy."""
+        sets = Sets(offsets=self.sets.offsets[1:], data=self.sets.data, width=self.sets.width)
+        return Itemsets(sets, self.counts[1:])
+
+
 def width_for(n_items: int) -> int:
     """The bytes that it takes to tell `n_items` items apart."""
     return 1 if n_items <= 1 << 8 else 2 if n_items <= 1 << 16 else 4
@@ -73,6 +92,19 @@ def take(sets: Sets, rows: Int64s, run: Run) -> Sets:
     return taken
 
 
+def take_itemsets(itemsets: Itemsets, rows: Int64s, run: Run) -> Itemsets:
+    run.charge(rows.nbytes)
+    return Itemsets(take(itemsets.sets, rows, run), itemsets.counts[rows])
+
+
+def concatenate(parts: Sequence[Sets]) -> Sets:
+    """One list, in memory of its own, of one or more lists of the same width."""
+    offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
+    sets = blank_sets(offsets, offsets[-1], parts[0].width)
+    np.concatenate([part.items[part.offsets[0] :] for part in parts], out=sets.items)
+    return sets
+
+
 @inline
 def item_at(sets: Sets, position: int) -> int:
     return load_int32(sets.data, position * sets.width) & ((1 << 8 * sets.width) - 1)
@@ -85,14 +117,20 @@ def put_item(sets: Sets, position: int, item: int) -> None:
 
 
 @inline
+def copy_blocks(source: Bytes, target: Bytes, n_bytes: int) -> None:
+    """Copy between arrays that both have a spare block."""
+    store(target, 0, load(source, 0))
+    i = BLOCK_BYTES
+    while i < n_bytes:
+        store(target, i, load(source, i))
+        i += BLOCK_BYTES
+
+
+@inline
 def copy_bytes(source: Bytes, target: Bytes, n_bytes: int) -> None:
     """Copy from a source with a spare block. The rest of `target` may be spoilt."""
     if n_bytes + BLOCK_BYTES <= len(target):
-        store(target, 0, load(source, 0))
-        i = BLOCK_BYTES
-        while i < n_bytes:
-            store(target, i, load(source, i))
-            i += BLOCK_BYTES
+        copy_blocks(source, target, n_bytes)
     else:
         i = 0
         while i < n_bytes:

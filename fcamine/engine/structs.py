@@ -21,6 +21,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import (
     NativeValue,
     infer_getattr,
+    intrinsic,
     lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
@@ -95,6 +96,11 @@ class Table(Generic[S]):
 def table(cls: type[Struct], size: int) -> Any:
     """Allocate `size` structs, uninitialised."""
     return np.empty(size, StructType(cls).record)
+
+
+def aligned(words: Int64s) -> Int64s:
+    """Skip up to seven words, so that the rest starts on a cache line."""
+    return words[-words.ctypes.data % 64 // 8 :]
 
 
 class SpanType(types.Type):
@@ -175,6 +181,19 @@ def address(context: Any, builder: Any, span: Any, index: Any, extent: Any = Non
         with builder.if_then(builder.or_(beyond, builder.icmp_unsigned(">", index, end))):
             context.call_conv.return_user_exc(builder, IndexError, ("outside the span",))
     return builder.gep(builder.extract_value(span, 0), [index])
+
+
+def reinterpreter(hint: Any) -> Callable[[Any], Any]:
+    """Make the kernel function that views a span of words as the given kind of array."""
+    target = numba_type(hint)
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, n_words = (builder.extract_value(args[0], i) for i in range(2))
+        size = builder.udiv(builder.mul(n_words, I64(8)), I64(target.dtype.itemsize))
+        pointer = builder.bitcast(pointer, context.get_value_type(target).elements[0])
+        return make_span(builder, pointer, size)
+
+    return intrinsic(lambda context, words: (target(words), lower))
 
 
 @unbox(StructType)

@@ -1,0 +1,73 @@
+"""Rows grouped by a number, and the sorting of short lists inside kernels."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fcamine.engine.jit import helper, kernel
+from fcamine.engine.run import Run
+from fcamine.engine.structs import Int64s
+
+
+def group_rows(groups: Int64s, n_groups: int, run: Run) -> tuple[Int64s, Int64s]:
+    """`starts` and `rows` such that `rows[starts[g]:starts[g + 1]]` are, ascending, those of g."""
+    run.charge(8 * (n_groups + len(groups)))
+    starts, rows = np.zeros(n_groups + 2, np.int64), np.empty_like(groups)
+    _counting_sort(groups, starts, rows)
+    return starts[:-1], rows
+
+
+def group_of_each(starts: Int64s, run: Run) -> Int64s:
+    """The group of each position, given where the groups start."""
+    run.charge(8 * int(starts[-1]))
+    groups = np.empty(starts[-1], np.int64)
+    run.map_range(lambda start, stop: _number(starts, groups, start, stop), len(starts) - 1)
+    return groups
+
+
+@kernel
+def _counting_sort(groups: Int64s, ends: Int64s, rows: Int64s) -> None:
+    for row in range(len(groups)):
+        ends[groups[row] + 2] += 1
+    for group in range(2, len(ends)):
+        ends[group] += ends[group - 1]
+    for row in range(len(groups)):
+        rows[ends[groups[row] + 1]] = row
+        ends[groups[row] + 1] += 1
+
+
+@kernel
+def _number(starts: Int64s, groups: Int64s, start: int, stop: int) -> None:
+    """Mark where groups begin and carry the marks on, which needs no branch on their sizes."""
+    first, end = starts[start], starts[stop]
+    group = start
+    while first < end:
+        last = min(first + 2048, end)
+        for position in range(first, last):
+            groups[position] = 0
+        current = group
+        while starts[group] < last:
+            groups[starts[group]] = group
+            group += 1
+        current = max(current - 1, start)
+        for position in range(first, last):
+            current = max(current, groups[position])
+            groups[position] = current
+        first = last
+
+
+@helper
+def sort_pairs(keys: Int64s, values: Int64s) -> None:
+    """Sort both by ascending key, with Shell's method."""
+    gap = 1
+    while 9 * gap < len(keys):
+        gap = 3 * gap + 1
+    while gap:
+        for i in range(gap, len(keys)):
+            key, value = keys[i], values[i]
+            j = i
+            while j >= gap and keys[j - gap] > key:
+                keys[j], values[j] = keys[j - gap], values[j - gap]
+                j -= gap
+            keys[j], values[j] = key, value
+        gap //= 3

@@ -1,0 +1,171 @@
+"""From Eclat's intervals to the frequent itemsets in them.
+
+A row of a chunk stands for its first `keys[row]` items with any choice of its other items. The size
+of the result is known before any of it is written, so a hopeless one is refused at once.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from fcamine.engine.jit import kernel
+from fcamine.engine.run import Run
+from fcamine.engine.sets import (
+    Itemsets,
+    Sets,
+    blank_sets,
+    copy_blocks,
+    copy_bytes,
+    item_at,
+    put_item,
+)
+from fcamine.engine.structs import Int64s, Struct
+from fcamine.engine.walk.tree import FREQUENT
+from fcamine.engine.walk.walker import Chunk, Query
+
+_SLICE = 1 << 20
+
+
+class _Expansion(Struct):
+    intervals: Sets
+    counts: Int64s
+    n_fixed: Int64s
+    row: int
+    stop: int
+    min_length: int
+    max_length: int
+    current: Sets
+    length: int
+    """The items of `current`, or -1 before an interval's first set."""
+    sources: Int64s
+    """For each length, the position in the interval that the next item is taken from."""
+    found: Sets
+    found_counts: Int64s
+    n_found: int
+    end: int
+
+
+def _shapes(chunk: Chunk, query: Query) -> tuple[Int64s, dict[int, dict[int, int]]]:
+    """A shape for each interval, and for each shape how many sets it has of each length."""
+    lengths = np.diff(chunk.sets.offsets)
+    base = int(lengths.max(initial=0)) + 1
+    shape_of = chunk.keys * base + lengths
+    present = np.flatnonzero(np.bincount(shape_of)) if base < 1024 else np.unique(shape_of)
+    by_length = {}
+    for shape in present.tolist():
+        fixed, longest = divmod(shape, base)
+        allowed = range(max(fixed, query.min_length), min(longest, query.max_length) + 1)
+        by_length[shape] = {size: math.comb(longest - fixed, size - fixed) for size in allowed}
+    return shape_of, by_length
+
+
+def sizes(chunk: Chunk, query: Query) -> tuple[np.ndarray, np.ndarray]:
+    """The sets and the items in each interval, as floats, which are exact below 2**53."""
+    shape_of, by_length = _shapes(chunk, query)
+    n_sets, n_items = np.zeros((2, max(by_length, default=0) + 1))
+    for shape, tally in by_length.items():
+        n_sets[shape] = min(sum(tally.values()), 2**80)
+        n_items[shape] = min(sum(size * n for size, n in tally.items()), 2**80)
+    return n_sets[shape_of], n_items[shape_of]
+
+
+def count_by_length(chunk: Chunk, query: Query) -> Counter[int]:
+    """How many itemsets of each length a chunk of any miner stands for."""
+    if query.miner != FREQUENT:
+        return Counter(dict(enumerate(np.bincount(np.diff(chunk.sets.offsets)).tolist())))
+    shape_of, by_length = _shapes(chunk, query)
+    tally: Counter[int] = Counter()
+    for shape, n_intervals in np.column_stack(np.unique(shape_of, return_counts=True)).tolist():
+        tally.update({size: n * n_intervals for size, n in by_length[shape].items()})
+    return tally
+
+
+def expand(chunk: Chunk, query: Query, run: Run) -> Itemsets:
+    """All sets of the intervals, in their order."""
+    n_sets, n_items = (np.concatenate([[0], each.cumsum()]) for each in sizes(chunk, query))
+    run.charge(int(24 * n_sets[-1] + chunk.sets.width * n_items[-1]))
+    result = _blank(int(n_sets[-1]), int(n_items[-1]), chunk.sets.width)
+    result.sets.offsets[-1] = n_items[-1]
+
+    def write(start: int, stop: int) -> None:
+        first, last = np.searchsorted(n_sets, [start, stop])
+        state = _start(chunk, query, first, last)
+        state.n_found, state.end = int(n_sets[first]), int(n_items[first])
+        data = result.sets.data[: int(n_items[last]) * chunk.sets.width]
+        state.found = Sets(offsets=result.sets.offsets, data=data, width=chunk.sets.width)
+        state.found_counts = result.counts
+        while not _expand(state, state.n_found + _SLICE):
+            run.charge(0)
+
+    run.map_range(write, len(result.counts), 1 << 16)
+    return result
+
+
+def expand_in_batches(chunk: Chunk, query: Query, n_rows: int) -> Iterator[Itemsets]:
+    longest = min(int(np.diff(chunk.sets.offsets).max(initial=0)), query.max_length)
+    n_rows = int(min(n_rows, sizes(chunk, query)[0].sum(), max(1, 32 * n_rows // max(longest, 1))))
+    state, is_done = _start(chunk, query, 0, len(chunk.counts)), n_rows == 0
+    while not is_done:
+        state.found, state.found_counts = _blank(n_rows, n_rows * longest, chunk.sets.width)
+        state.n_found = state.end = 0
+        is_done = _expand(state, n_rows)
+        offsets = state.found.offsets[: state.n_found + 1]
+        offsets[-1] = state.end
+        sets = Sets(offsets=offsets, data=state.found.data, width=chunk.sets.width)
+        yield Itemsets(sets, state.found_counts[: state.n_found])
+
+
+def _blank(n_rows: int, n_positions: int, width: int) -> Itemsets:
+    sets = blank_sets(np.empty(n_rows + 1, np.int64), n_positions, width)
+    return Itemsets(sets, np.empty(n_rows, np.int64))
+
+
+def _start(chunk: Chunk, query: Query, first: int, last: int) -> _Expansion:
+    longest = int(np.diff(chunk.sets.offsets[first : last + 1]).max(initial=0))
+    return _Expansion(
+        intervals=chunk.sets,
+        counts=chunk.counts,
+        n_fixed=chunk.keys,
+        row=first,
+        stop=last,
+        min_length=query.min_length,
+        max_length=query.max_length,
+        current=_blank(0, longest + 1, chunk.sets.width).sets,
+        length=-1,
+        sources=np.empty(longest + 2, np.int64),
+    )
+
+
+@kernel
+def _expand(state: _Expansion, limit: int) -> bool:
+    """Write sets, depth first, until there are `limit` of them. Returns whether all are written."""
+    intervals, current, sources, found = state.intervals, state.current, state.sources, state.found
+    width, length, n_found, end = intervals.width, state.length, state.n_found, state.end
+    while state.row < state.stop and n_found < limit:
+        fixed, stop = state.n_fixed[state.row], intervals.offsets[state.row + 1]
+        if length < 0:
+            start = intervals.offsets[state.row]
+            copy_blocks(intervals.data[start * width :], current.data, fixed * width)
+            length = fixed
+            sources[length] = start + fixed
+        else:
+            source = sources[length]
+            put_item(current, length, item_at(intervals, source))
+            sources[length] = sources[length + 1] = source + 1
+            length += 1
+        if state.min_length <= length <= state.max_length:
+            found.offsets[n_found], state.found_counts[n_found] = end, state.counts[state.row]
+            copy_bytes(current.data, found.data[end * width :], length * width)
+            n_found, end = n_found + 1, end + length
+        while length >= fixed and (
+            length >= state.max_length or stop - sources[length] < max(state.min_length - length, 1)
+        ):
+            length -= 1
+        if length < fixed:
+            state.row, length = state.row + 1, -1
+    state.length, state.n_found, state.end = length, n_found, end
+    return state.row == state.stop

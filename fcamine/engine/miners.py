@@ -1,0 +1,93 @@
+"""The miners: a walk, and whatever each one does to the rows that it finds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fcamine.engine import intervals, touch
+from fcamine.engine.border import below_all_subsets
+from fcamine.engine.database import Database
+from fcamine.engine.keys import group_keys, index_sets, item_keys
+from fcamine.engine.ordering import sort_by_count
+from fcamine.engine.run import Run
+from fcamine.engine.search import Part, search
+from fcamine.engine.sets import Itemsets, take_itemsets
+from fcamine.engine.walk.tree import CHARM, CLOSED, FREQUENT, GENERATORS, MAXIMAL, RARE
+from fcamine.engine.walk.walker import UNLIMITED, Chunk, Query
+
+__all__ = ["CHARM", "CLOSED", "FREQUENT", "GENERATORS", "MAXIMAL", "RARE", "Query", "mine"]
+
+
+def mine(database: Database, query: Query, run: Run) -> Itemsets:
+    """The itemsets of a query by descending count, the empty set among them if it qualifies."""
+    if query.miner in (GENERATORS, CHARM):
+        return _extremes_of_classes(database, query, run)
+    parts = _rare(database, query, run) if query.miner == RARE else search(database, query, run)
+    return finish(gather(parts, run), query, run)
+
+
+def gather(parts: Iterable[Part], run: Run) -> Chunk:
+    """Collect the chunks of a walk, and sort them by count. Both forms exist for a moment."""
+    kept = []
+    for order, chunk in parts:
+        run.charge(2 * chunk.nbytes, len(chunk.counts))
+        kept.append((order, chunk))
+    kept.sort(key=lambda part: part[0])
+    found = sort_by_count([chunk for _, chunk in kept], run)
+    run.charge(-found.nbytes)
+    return found
+
+
+def finish(found: Chunk, query: Query, run: Run) -> Itemsets:
+    return intervals.expand(found, query, run) if query.miner == FREQUENT else found.itemsets
+
+
+def within_lengths(found: Itemsets, query: Query, run: Run) -> Itemsets:
+    lengths = np.diff(found.sets.offsets)
+    fits = (lengths >= query.min_length) & (lengths <= query.max_length)
+    if fits.all():
+        return found
+    if fits[1:].all() and lengths[0] == 0:
+        return found.without_first()
+    return take_itemsets(found, np.flatnonzero(fits), run)
+
+
+def _extremes_of_classes(database: Database, query: Query, run: Run) -> Itemsets:
+    """Talky-G and Charm. The set that ousts another must be found even if its length is barred."""
+    n_items = len(database.counts)
+    if query.miner == GENERATORS:
+        wider, keep = replace(query, min_length=0), touch.KEEP_MINIMAL
+    else:
+        wider, keep = replace(query, max_length=UNLIMITED), touch.KEEP_MAXIMAL
+    chunk = gather(search(database, replace(wider, item_keys=item_keys(n_items)), run), run)
+    found, classes = chunk.itemsets, group_keys(chunk.keys, run)
+    del chunk
+    rows = touch.sieve(found, classes, len(classes), n_items, keep, run).rows
+    if len(rows) < len(classes):
+        survives = np.zeros(len(classes), bool)
+        survives[rows] = True
+        found = take_itemsets(found, np.flatnonzero(survives), run)
+    return within_lengths(found, query, run)
+
+
+def _rare(database: Database, query: Query, run: Run) -> Iterator[Part]:
+    """A first walk finds the frequent generators, so that the second keeps only minimal sets."""
+    subsets = Query(GENERATORS, query.min_count, max_length=query.max_length - 1)
+    known = gather(search(database, subsets, run), run).itemsets
+    index = index_sets(known.sets, len(database.counts), run)
+    run.found = 0
+    for order, chunk in search(database, query, run):
+        rows = np.flatnonzero(below_all_subsets(known, index, chunk.itemsets, run))
+        minimal = take_itemsets(chunk.itemsets, rows, run)
+        run.charge(-minimal.nbytes)
+        yield order, Chunk(*minimal, chunk.keys)
+
+
+def stream(database: Database, query: Query, run: Run) -> Iterator[Chunk]:
+    """The chunks of LCM, Eclat or the maximal miner, which need nothing that was found before."""
+    for _, chunk in search(database, query, run):
+        run.charge(0, len(chunk.counts))
+        yield chunk

@@ -1,0 +1,108 @@
+"""From the chunks of a walk to one list by descending count, in a single stable pass."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from fcamine.engine.jit import kernel
+from fcamine.engine.run import Run
+from fcamine.engine.sets import Sets, blank_sets, copy_bytes
+from fcamine.engine.structs import Int64s, Struct, Table, table
+from fcamine.engine.walk.walker import Chunk
+
+_ROWS_PER_THREAD = 1 << 16
+
+
+class Bucket(Struct):
+    """Where the next row of one count goes, and where that count's items end."""
+
+    row: int
+    position: int
+    end: int
+
+
+def sort_by_count(chunks: Sequence[Chunk], run: Run) -> Chunk:
+    """A counting sort. Each thread takes a run of chunks, and has its own place in each bucket."""
+    width, has_keys = chunks[0].sets.width, any(len(chunk.keys) for chunk in chunks)
+    n_rows = sum(len(chunk.counts) for chunk in chunks)
+    n_groups = min(run.n_jobs, n_rows // _ROWS_PER_THREAD) if n_rows > 2 * _ROWS_PER_THREAD else 1
+    values, top, chunks = _buckets([chunk for chunk in chunks if len(chunk.counts)], n_groups)
+
+    ends = np.cumsum([len(chunk.counts) for chunk in chunks])
+    cuts = np.searchsorted(ends, np.arange(n_groups + 1) * n_rows // n_groups, side="right")
+    groups = [chunks[start:stop] for start, stop in itertools.pairwise(cuts)]
+    buckets = table(Bucket, n_groups * len(values)).reshape(n_groups, -1)
+    buckets[...] = 0
+
+    def measure(group: int) -> None:
+        for chunk in groups[group]:
+            _measure(chunk.sets.offsets, chunk.counts, top, buckets[group])
+
+    run.each(measure, range(n_groups))
+    n_by_count = buckets["row"].sum(axis=0)
+    for name in "row", "position":
+        sizes = buckets[name].T
+        buckets["end"] = np.cumsum(sizes).reshape(sizes.shape).T
+        buckets[name] = buckets["end"] - buckets[name]
+    n_positions = int(buckets["end"][-1, -1])
+
+    sets = blank_sets(np.empty(n_rows + 1, np.int64), n_positions, width)
+    sets.offsets[-1] = n_positions
+    keys = np.empty(n_rows * has_keys, np.int64)
+
+    def scatter(group: int) -> None:
+        for chunk in groups[group]:
+            _scatter(chunk.sets, chunk.counts, chunk.keys, top, buckets[group], sets, keys)
+            run.charge(0)
+
+    run.each(scatter, range(n_groups))
+    return Chunk(sets, np.repeat(values, n_by_count), keys)
+
+
+def _buckets(chunks: list[Chunk], n_groups: int) -> tuple[Int64s, int, list[Chunk]]:
+    """The count of each bucket, and `top` and chunks such that a row goes to `top - counts[row]`.
+
+    Where the counts lie far apart, those chunks hold their ranks instead.
+    """
+    low = min((int(chunk.counts.min()) for chunk in chunks), default=0)
+    high = max((int(chunk.counts.max()) for chunk in chunks), default=0)
+    if (high - low) * n_groups < 4096 + sum(len(chunk.counts) for chunk in chunks) // 2:
+        return np.arange(high, low - 1, -1), high, chunks
+    values = np.unique(np.concatenate([np.unique(chunk.counts) for chunk in chunks]))
+    ranked = [chunk._replace(counts=np.searchsorted(values, chunk.counts)) for chunk in chunks]
+    return values[::-1], len(values) - 1, ranked
+
+
+@kernel
+def _measure(offsets: Int64s, counts: Int64s, top: int, buckets: Table[Bucket]) -> None:
+    for row in range(len(counts)):
+        bucket = buckets[top - counts[row]]
+        bucket.row += 1
+        bucket.position += offsets[row + 1] - offsets[row]
+
+
+@kernel
+def _scatter(
+    source: Sets,
+    counts: Int64s,
+    keys: Int64s,
+    top: int,
+    buckets: Table[Bucket],
+    target: Sets,
+    target_keys: Int64s,
+) -> None:
+    width, offsets, data = source.width, source.offsets, source.data
+    new_offsets, new_data = target.offsets, target.data
+    for row in range(len(counts)):
+        bucket = buckets[top - counts[row]]
+        place, position = bucket.row, bucket.position
+        start, length = offsets[row], offsets[row + 1] - offsets[row]
+        bucket.row, bucket.position = place + 1, position + length
+        new_offsets[place] = position
+        room = new_data[position * width : bucket.end * width]
+        copy_bytes(data[start * width :], room, length * width)
+        if len(keys):
+            target_keys[place] = keys[row]

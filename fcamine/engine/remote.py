@@ -1,0 +1,104 @@
+"""The tasks of a walk on a process pool or a Dask cluster.
+
+A task travels as its place in the tree. The worker rebuilds that place, walks for a while, and
+sends back its rows and the place that it reached. Nothing else lives on a worker, so a task whose
+worker dies is simply done again.
+"""
+
+from __future__ import annotations
+
+import functools
+import pickle
+import tempfile
+import time
+import uuid
+from concurrent.futures import BrokenExecutor, CancelledError, Future
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fcamine.engine.database import Database
+from fcamine.engine.run import Run
+from fcamine.engine.sets import concatenate
+from fcamine.engine.tasks import SHORT_SLICE, Search, Task
+from fcamine.engine.walk.walker import Chunk, Query, Ranges
+
+LOST = BrokenExecutor, CancelledError
+"""How an executor says that a task will never come back."""
+
+SHORTEST_TURN, LONGEST_TURN = 0.005, 0.25
+"""Seconds. Turns start short, so that the first tasks come back to be split."""
+
+
+@dataclass(frozen=True)
+class _Shipment:
+    """The data of one search, or the file that holds it. Only the name tells shipments apart."""
+
+    name: str
+    content: tuple[Database, Query] | Path = field(compare=False)
+
+
+class Crew(ExitStack):
+    """An executor's workers, each of which receives the data once."""
+
+    def __init__(self, job: Search, run: Run) -> None:
+        super().__init__()
+        executor, content = run.resources.executor, (job.database, job.query)
+        shipment: Any = _Shipment(uuid.uuid4().hex, content)
+        if hasattr(executor, "scatter"):  # a Dask client
+            size = sum(executor.nthreads().values())
+            shipment = executor.scatter(shipment, broadcast=True, hash=False)
+            executor = executor.get_executor(pure=False)
+        else:
+            size = getattr(executor, "_max_workers", run.n_jobs)
+            path = Path(self.enter_context(tempfile.TemporaryDirectory())) / "search.pickle"
+            path.write_bytes(pickle.dumps(content))
+            shipment = replace(shipment, content=path)
+        self.size: int = run.resources.n_jobs or size
+        self._executor, self._shipment, self._started = executor, shipment, time.monotonic()
+        self._pending: set[Future[Any]] = set()
+        self.callback(lambda: [future.cancel() for future in list(self._pending)])
+
+    def submit(self, task: Task) -> Future[Chunk]:
+        """Like `Search.work`, this updates the task before the future is done."""
+        outer: Future[Chunk] = Future()
+
+        def pass_on(inner: Future[tuple[Chunk, Ranges]]) -> None:
+            self._pending.discard(inner)
+            try:
+                chunk, task.ranges = inner.result()
+            except BaseException as error:
+                outer.set_exception(error)
+            else:
+                outer.set_result(chunk)
+
+        task.walker = None
+        seconds = min(SHORTEST_TURN + (time.monotonic() - self._started) / 8, LONGEST_TURN)
+        try:
+            inner = self._executor.submit(_take_turn, self._shipment, task.ranges, seconds)
+        except BrokenExecutor as error:
+            outer.set_exception(error)
+        else:
+            self._pending.add(inner)
+            inner.add_done_callback(pass_on)
+        return outer
+
+
+@functools.lru_cache(maxsize=2)
+def _unpack(shipment: _Shipment) -> Search:
+    content = shipment.content
+    return Search(*(pickle.loads(content.read_bytes()) if isinstance(content, Path) else content))
+
+
+def _take_turn(shipment: _Shipment, ranges: Ranges, seconds: float) -> tuple[Chunk, Ranges]:
+    job, task = _unpack(shipment), Task(list(ranges))
+    chunks = [job.work(task, SHORT_SLICE)]
+    deadline = time.monotonic() + seconds
+    while task.ranges and time.monotonic() < deadline:
+        chunks.append(job.work(task, 4 * SHORT_SLICE))
+    job.release(task)
+    sets, counts, keys = zip(*chunks, strict=True)
+    return Chunk(concatenate(sets), np.concatenate(counts), np.concatenate(keys)), task.ranges

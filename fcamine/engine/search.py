@@ -1,0 +1,92 @@
+"""Scheduling: the tasks of a walk on the calling thread, on a pool of threads or on an executor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from queue import SimpleQueue
+
+from fcamine.engine.database import Database
+from fcamine.engine.remote import LOST, Crew
+from fcamine.engine.run import Run
+from fcamine.engine.tasks import LONG_SLICE, SHORT_SLICE, Order, Search, Task
+from fcamine.engine.walk.walker import Chunk, Query
+
+_SMALL_DATA = 1 << 22
+"""On more items than this a single step can outlast a slice, and would hold up Ctrl-C."""
+
+Part = tuple[Order, Chunk]
+
+
+def search(database: Database, query: Query, run: Run) -> Iterator[Part]:
+    """Yield the rows of a walk as they are found. Little more is found until they are taken."""
+    job = open_search(database, query, run)
+    yield (), job.root_rows
+    scratch = job.scratch_bytes
+    for part in _schedule(job, run):
+        grown, scratch = job.scratch_bytes - scratch, job.scratch_bytes
+        run.charge(grown)
+        yield part
+    run.charge(-scratch)
+
+
+def open_search(database: Database, query: Query, run: Run) -> Search:
+    if len(database.items) < _SMALL_DATA:
+        job = Search(database, query)
+    else:
+        job = run.aside(Search, database, query)
+    run.charge(job.scratch_bytes)
+    return job
+
+
+def _schedule(job: Search, run: Run) -> Iterator[Part]:
+    def on_thread(task: Task) -> Future[Chunk]:
+        return run.pool.submit(job.work, task, LONG_SLICE if task.walker else SHORT_SLICE)
+
+    tasks = job.first_tasks()
+    if run.resources.executor is not None:
+        with Crew(job, run) as crew:
+            yield from _share(tasks, crew.size, crew.submit, on_thread, run)
+        return
+    # A short walk ends before any thread is started.
+    budget = SHORT_SLICE
+    while tasks and len(job.database.items) < _SMALL_DATA:
+        yield tasks[0].order, job.work(tasks[0], budget)
+        tasks, budget = tasks if tasks[0].ranges else [], LONG_SLICE
+        if run.n_jobs > 1:
+            break
+    if tasks:
+        yield from _share(tasks, run.n_jobs, on_thread, on_thread, run)
+
+
+def _share(
+    tasks: list[Task],
+    n_workers: int,
+    submit: Callable[[Task], Future[Chunk]],
+    rescue: Callable[[Task], Future[Chunk]],
+    run: Run,
+) -> Iterator[Part]:
+    """Keep a few more tasks going than there are workers, splitting those that come back."""
+    n_wanted = (3 * n_workers + 1) // 2 if n_workers > 1 else 1
+    running: dict[Future[Chunk], Task] = {}
+    finished: SimpleQueue[Future[Chunk]] = SimpleQueue()
+
+    def start(future: Future[Chunk], task: Task) -> None:
+        running[future] = task
+        future.add_done_callback(finished.put)
+
+    while tasks or running:
+        for task in tasks:
+            while len(tasks) + len(running) < n_wanted and (spare := task.split()):
+                tasks.append(spare)
+        for task in tasks:
+            start(submit(task), task)
+        future = run.wait(finished)
+        task, tasks = running.pop(future), []
+        if isinstance(future.exception(), LOST):
+            start(rescue(task), task)
+            continue
+        chunk = future.result()
+        if task.ranges:
+            tasks.append(task)
+        yield task.order, chunk

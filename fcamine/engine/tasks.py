@@ -1,0 +1,84 @@
+"""A walk as tasks that run in slices, split on demand, and move between threads or processes."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from fcamine.engine.database import Database
+from fcamine.engine.walk.walker import FIRST_SCRATCH, Chunk, Query, Ranges, Walker
+
+SHORT_SLICE, LONG_SLICE = 1 << 13, 1 << 18
+"""Budgets in steps, of roughly 50 ns each."""
+
+Order = tuple[int, ...]
+"""Sorting chunks by this, stably, restores the order of a single walk."""
+
+
+@dataclass
+class Task:
+    """The rest of a walk from some place in the tree. A walker stays with it between slices."""
+
+    ranges: Ranges
+    walker: Walker | None = None
+    order: Order = field(init=False)
+
+    def __post_init__(self) -> None:
+        *above, (following, _) = self.ranges
+        self.order = (*(position - 1 for position, _ in above), following)
+
+    def split(self) -> Task | None:
+        """Give away the later half of the highest children that are left, if any can be spared."""
+        for level, (following, stop) in enumerate(self.ranges):
+            if stop - following > (level == len(self.ranges) - 1):
+                middle = (following + stop) // 2
+                self.ranges[level] = following, middle
+                if self.walker:
+                    self.walker.set_stop(level, middle)
+                return Task([*self.ranges[:level], (middle, stop)])
+        return None
+
+
+class Search:
+    """A query on a database: the root, which is built once, and the walkers that share it."""
+
+    def __init__(self, database: Database, query: Query) -> None:
+        self.database, self.query = database, query
+        self.root = Walker(database, query)
+        self.root_rows = self.root.open_root(database)
+        self.walkers: list[Walker] = []
+        self._idle: deque[Walker] = deque()
+
+    @property
+    def scratch_bytes(self) -> int:
+        """The scratch beyond the little that each walker starts with."""
+        walkers = self.root, *self.walkers
+        return sum(walker.scratch_bytes - 8 * FIRST_SCRATCH for walker in walkers)
+
+    def first_tasks(self) -> list[Task]:
+        return [Task(self.root.ranges())] if self.root.walk.depth == 1 else []
+
+    def work(self, task: Task, budget: int) -> Chunk:
+        """Do one slice of a task. A task that is done has no ranges left."""
+        if task.walker is None:
+            task.walker = self._idle_walker()
+            task.walker.go_to(self.root, task.ranges)
+        task.walker.walk.min_count = self.query.min_count
+        is_done = task.walker.advance(budget)
+        chunk, task.ranges = task.walker.take_rows(), task.walker.ranges()
+        if is_done:
+            self.release(task)
+        return chunk
+
+    def release(self, task: Task) -> None:
+        if task.walker:
+            self._idle.append(task.walker)
+            task.walker = None
+
+    def _idle_walker(self) -> Walker:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            walker = Walker(self.database, self.query)
+            self.walkers.append(walker)
+            return walker

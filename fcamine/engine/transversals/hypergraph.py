@@ -1,0 +1,132 @@
+"""The state that Berge and MMCS share: the hypergraph at hand, its bit sets and the output."""
+
+from __future__ import annotations
+
+from fcamine.engine.bits import BLOCK_BYTES, lowest_bit
+from fcamine.engine.jit import helper, inline
+from fcamine.engine.sets import Sets, item_at, put_item
+from fcamine.engine.structs import Int64s, Struct
+
+DONE, PAUSED, OUTPUT_FULL, SCRATCH_FULL = range(4)
+"""Why a kernel returned."""
+
+NEW, LOADED, MULTIPLYING, TOO_HARD, SEARCHING = range(5)
+"""The stages of one hypergraph. The last two are MMCS's."""
+
+SLICE = 1 << 21
+"""The work of one call, in operations on words."""
+
+
+class Batch(Struct):
+    # The hypergraphs, of which `group:stop` are left
+    edges: Sets
+    starts: Int64s
+    group: int
+    stop: int
+    patience: int
+
+    # The one at hand. Its bit sets have `width` words, and bit `v` stands for `vertices[v]`.
+    stage: int
+    vertices: Int64s
+    n_vertices: int
+    width: int
+    degrees: Int64s
+    """By item: 0, or the number of its vertex plus one."""
+    scratch: Int64s
+    wanted: int
+    work: int
+
+    # Berge
+    edge: int
+    n_hitting: int
+    n_family: int
+    n_missing: int
+    capacity: int
+    allowance: int
+
+    # MMCS
+    depth: int
+
+    # The output, from the hypergraph `first` on
+    found: Sets
+    n_found: int
+    first: int
+    found_starts: Int64s
+
+
+@inline
+def has_room(batch: Batch, n_rows: int, n_positions: int) -> bool:
+    found = batch.found
+    end = found.offsets[batch.n_found] + n_positions
+    fits = end * found.width + BLOCK_BYTES <= len(found.data)
+    return fits and batch.n_found + n_rows < len(found.offsets)
+
+
+@inline
+def emit_item(batch: Batch, item: int) -> None:
+    end = batch.found.offsets[batch.n_found]
+    put_item(batch.found, end, item)
+    batch.n_found += 1
+    batch.found.offsets[batch.n_found] = end + 1
+
+
+@inline
+def emit_bits(batch: Batch, members: Int64s) -> None:
+    end = batch.found.offsets[batch.n_found]
+    for word in range(len(members)):
+        bits = members[word]
+        while bits:
+            put_item(batch.found, end, batch.vertices[64 * word + lowest_bit(bits)])
+            end += 1
+            bits &= bits - 1
+    batch.n_found += 1
+    batch.found.offsets[batch.n_found] = end
+
+
+@helper
+def load(batch: Batch) -> None:
+    """Number the vertices. One that is in every edge is a transversal alone, and takes no part."""
+    edges, degrees, vertices = batch.edges, batch.degrees, batch.vertices
+    first, last = batch.starts[batch.group], batch.starts[batch.group + 1]
+    n_items = 0
+    position, end = edges.offsets[first], edges.offsets[last]
+    while position < end:
+        item = item_at(edges, position)
+        vertices[n_items] = item
+        n_items += degrees[item] == 0
+        degrees[item] += 1
+        position += 1
+    n_vertices = 0
+    for i in range(n_items):
+        item = vertices[i]
+        if degrees[item] == last - first:
+            emit_item(batch, item)
+            degrees[item] = 0
+        else:
+            vertices[n_vertices] = item
+            n_vertices += 1
+            degrees[item] = n_vertices
+    batch.n_vertices, batch.width = n_vertices, (n_vertices >> 6) + 1
+
+
+@inline
+def read_edge(batch: Batch, edge: int, bits: Int64s) -> None:
+    edges = batch.edges
+    for word in range(len(bits)):
+        bits[word] = 0
+    position = edges.offsets[edge]
+    while position < edges.offsets[edge + 1]:
+        number = batch.degrees[item_at(edges, position)]
+        vertex = max(number - 1, 0)
+        bits[vertex >> 6] |= (number > 0) << (vertex & 63)
+        position += 1
+
+
+@inline
+def finish(batch: Batch) -> None:
+    """Go on to the next hypergraph."""
+    for vertex in range(batch.n_vertices):
+        batch.degrees[batch.vertices[vertex]] = 0
+    batch.n_vertices, batch.stage = 0, NEW
+    batch.group += 1
+    batch.found_starts[batch.group - batch.first] = batch.n_found

@@ -1,0 +1,194 @@
+"""The Python side of a walk: it owns the buffers, and can stop and resume anywhere in the tree."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from fcamine.engine.database import Database
+from fcamine.engine.sets import Itemsets, Sets, blank_sets, width_for
+from fcamine.engine.structs import Int64s, aligned, table
+from fcamine.engine.walk.step import DONE, OUTPUT_FULL, SCRATCH_FULL, advance
+from fcamine.engine.walk.tree import (
+    CLOSED,
+    MAXIMAL,
+    RARE,
+    SPARSE,
+    Entry,
+    Node,
+    Walk,
+)
+
+UNLIMITED = 2**62
+
+FIRST_ROWS, MOST_ROWS = 1 << 10, 1 << 20
+"""The output buffers grow to a size that the system backs with huge pages."""
+FIRST_SCRATCH = 1 << 14
+
+Ranges = list[tuple[int, int]]
+"""A place in the tree: `(next, stop)` of each node from the root down."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """What a walk looks for. Some miners need `item_keys` (see `keys`)."""
+
+    miner: int
+    min_count: int
+    min_length: int = 0
+    max_length: int = UNLIMITED
+    item_keys: Int64s = field(default_factory=lambda: np.empty(0, np.int64))
+
+
+class Chunk(NamedTuple):
+    """Rows in the order of the walk. `keys` is empty for the miners that have none."""
+
+    sets: Sets
+    counts: Int64s
+    keys: Int64s
+
+    @property
+    def nbytes(self) -> int:
+        return self.itemsets.nbytes + self.keys.nbytes
+
+    @property
+    def itemsets(self) -> Itemsets:
+        return Itemsets(self.sets, self.counts)
+
+
+class Walker:
+    """One thread's stack, scratch memory and output buffers."""
+
+    def __init__(self, database: Database, query: Query) -> None:
+        n_items = len(database.counts)
+        self._longest = int(database.lengths.max(initial=0))
+        self._width = width_for(n_items)
+        self._has_keys = query.miner not in (CLOSED, MAXIMAL, RARE)
+        self._scratches: list[Int64s] = []
+        self._n_taken = 0
+        self.walk = Walk(
+            miner=query.miner,
+            min_count=query.min_count,
+            min_length=query.min_length,
+            max_length=query.max_length,
+            item_keys=query.item_keys,
+            stack=table(Node, self._longest + 3),
+            chosen=self._blank(0, self._longest + 2),
+            implied=self._blank(0, self._longest + 2),
+            implied_before=np.empty(self._longest + 2, np.int64),
+            tally=np.zeros(n_items, np.int64),
+            seen=np.empty(n_items + 1, np.int32),
+            slots=np.empty(n_items, np.int32),
+            tune=TUNE,
+        )
+        self._grow_scratch()
+        self._new_output(FIRST_ROWS, 8)
+
+    @property
+    def scratch_bytes(self) -> int:
+        return sum(scratch.nbytes for scratch in self._scratches)
+
+    def open_root(self, database: Database) -> Chunk:
+        """Visit the root, which other walkers can then share. Returns what the root reports."""
+        n_items, n_rows = len(database.counts), len(database.weights)
+        entries = table(Entry, n_items + 1)
+        entries["count"] = np.append(database.counts, database.n)
+        entries["item"] = entries["column"] = np.arange(n_items + 1)
+        self._data = Node(
+            layout=SPARSE,
+            entries=entries,
+            n_candidates=n_items + 1,
+            next=n_items,
+            stop=n_items + 1,
+            row_starts=database.offsets,
+            cells=database.items,
+            weights=database.weights,
+            occurrence_starts=np.append(np.zeros(n_items + 1, np.int64), n_rows),
+            occurrences=np.arange(n_rows, dtype=np.int32),
+        )
+        self.walk.stack[0] = np.frombuffer(self._data.memory, self.walk.stack.dtype)[0]
+        self.walk.depth = 0
+        self._descend()
+        return self.take_rows()
+
+    def ranges(self) -> Ranges:
+        nodes = self.walk.stack[1 : self.walk.depth + 1]
+        return list(zip(nodes["next"].tolist(), nodes["stop"].tolist(), strict=True))
+
+    def set_stop(self, level: int, stop: int) -> None:
+        self.walk.stack["stop"][level + 1] = stop
+
+    def go_to(self, root: Walker, ranges: Ranges) -> None:
+        """Rebuild the path to a place in the tree, without reporting its nodes again."""
+        walk, stack = self.walk, self.walk.stack
+        del self._scratches[:-1]
+        stack[1], walk.depth = root.walk.stack[1], 1
+        stack["top"][1] = 0
+        walk.implied.data[:] = root.walk.implied.data
+        for depth, (following, stop) in enumerate(ranges, 1):
+            # Only large subtrees are ever split, so each node on the way deserves reduction.
+            stack["last_subtree"][depth] = 1 << 20
+            if depth < len(ranges):
+                stack["next"][depth], stack["stop"][depth] = following - 1, following
+                self._descend()
+            stack["next"][depth], stack["stop"][depth] = following, stop
+        self._n_taken = walk.n_found
+
+    def advance(self, budget: int) -> bool:
+        """Do about `budget` steps, or fill the output. Returns whether the walk is over."""
+        return self._resume(budget, 0, UNLIMITED) == DONE
+
+    def take_rows(self) -> Chunk:
+        """The rows found since the last call."""
+        walk, start, stop = self.walk, self._n_taken, self.walk.n_found
+        self._n_taken = stop
+        offsets = walk.found.offsets[start : stop + 1]
+        sets = Sets(offsets=offsets, data=walk.found.data, width=self._width)
+        return Chunk(sets, walk.found_counts[start:stop], walk.found_keys[start:stop])
+
+    def _descend(self) -> None:
+        depth = self.walk.depth
+        self._n_taken = self.walk.n_found
+        self._resume(UNLIMITED, depth - 1, depth + 1)
+
+    def _resume(self, budget: int, floor: int, ceiling: int) -> int:
+        walk = self.walk
+        while True:
+            status = advance(walk, budget, floor, ceiling)
+            if status == SCRATCH_FULL:
+                self._grow_scratch()
+            elif status == OUTPUT_FULL and self._n_taken == walk.n_found:
+                mean_length = walk.found.offsets[walk.n_found] / max(walk.n_found, 1)
+                self._new_output(min(8 * len(walk.found_counts), MOST_ROWS), mean_length + 2)
+            else:
+                return status
+
+    def _grow_scratch(self) -> None:
+        """Start a larger scratch. The nodes on the path still point into the earlier ones."""
+        walk = self.walk
+        size = max(FIRST_SCRATCH, 2 * walk.wanted, self.scratch_bytes // 4)
+        self._scratches.append(np.empty(size, np.int64))
+        walk.scratch = aligned(self._scratches[-1])
+        walk.stack["top"][: walk.depth + 1] = walk.wanted = 0
+
+    def _new_output(self, n_rows: int, mean_length: float) -> None:
+        walk = self.walk
+        n_items = len(walk.tally)
+        n_positions = int(n_rows * min(mean_length, 64)) + 2 * n_items + 1
+        if walk.miner == RARE:
+            n_rows, n_positions = (
+                n_rows + n_items + 1,
+                n_positions + (n_items + 1) * (walk.depth + 1),
+            )
+        walk.found = self._blank(n_rows, n_positions)
+        walk.found.offsets[0] = walk.n_found = self._n_taken = 0
+        walk.found_counts = np.empty(n_rows, np.int64)
+        walk.found_keys = np.empty(n_rows * self._has_keys, np.int64)
+
+    def _blank(self, n_rows: int, n_positions: int) -> Sets:
+        return blank_sets(np.empty(n_rows + 1, np.int64), n_positions, self._width)
+
+
+TUNE = 6

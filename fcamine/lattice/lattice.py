@@ -1,0 +1,100 @@
+"""The `Lattice` that users hold: frames and answers in their own labels."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import pandas as pd
+
+from fcamine import options
+from fcamine.bridge import itemset_frame
+from fcamine.engine.grouping import group_of_each
+from fcamine.lattice.given import iceberg_from_closed
+from fcamine.lattice.iceberg import Iceberg
+
+_COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+
+
+class Lattice:
+    """Closed itemsets, their generators and their Hasse diagram.
+
+    Get one from `iceberg_lattice`, `concept_lattice` or `Lattice.from_closed`. Each part is
+    computed when first asked for, and once.
+
+    Examples
+    --------
+    >>> import fcamine as fm
+    >>> lattice = fm.iceberg_lattice([{"tea", "jam"}, {"tea"}, {"egg"}], min_count=1)
+    >>> lattice.edges
+       parent  child
+    0       0      1
+    1       0      2
+    2       1      3
+    """
+
+    def __init__(self, iceberg: Iceberg, is_whole: bool = False) -> None:
+        self._iceberg = iceberg
+        self._is_whole = is_whole
+        self._originals: list[pd.DataFrame] = []
+
+    @classmethod
+    def from_closed(
+        cls,
+        frame: pd.DataFrame,
+        n_transactions: int,
+        *,
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+        max_memory: int | None = None,
+    ) -> Lattice:
+        """Build the lattice from the frequent closed itemsets alone, without the data.
+
+        Parameters
+        ----------
+        frame : DataFrame
+            All frequent closed itemsets at some threshold: `itemsets`, and `count` or `support`.
+        n_transactions : int
+            The number of transactions that they were mined from.
+        n_jobs, progress, max_memory
+            As in `closed_itemsets`.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> closed = fm.closed_itemsets([{"tea", "jam"}, {"tea"}, {"egg"}], min_count=1)
+        >>> len(fm.Lattice.from_closed(closed, 3).edges)
+        3
+        """
+        n = options.whole_number("n_transactions", n_transactions, 0)
+        resources = options.resources(n_jobs, None, progress, max_memory)
+        return cls(iceberg_from_closed(frame, n, resources))
+
+    @cached_property
+    def concepts(self) -> pd.DataFrame:
+        """`support, itemsets, count` by descending count. The index is the concept id."""
+        iceberg = self._iceberg
+        return self._lend(itemset_frame(iceberg.concepts, iceberg.labels, iceberg.n))
+
+    @cached_property
+    def generators(self) -> pd.DataFrame:
+        """`support, itemsets, count, concept`, by concept and then by length."""
+        iceberg = self._iceberg
+        generators, starts = iceberg.classes
+        with iceberg.run("generators") as run:
+            concept = group_of_each(starts, run)
+        return self._lend(itemset_frame(generators, iceberg.labels, iceberg.n, concept=concept))
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """`parent, child`, by child and then by parent. The parent has the smaller itemset."""
+        starts, parent = self._iceberg.up
+        with self._iceberg.run("edges") as run:
+            child = group_of_each(starts, run)
+        return self._lend(pd.DataFrame({"parent": parent, "child": child}, copy=False))
+
+    def _lend(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A frame that users may change, though kernels go on reading the arrays behind it."""
+        if not _COPIES_ON_WRITE:
+            return frame.copy()
+        self._originals.append(frame)
+        return frame.copy(deep=False)
