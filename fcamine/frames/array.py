@@ -10,13 +10,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
-from pandas.api.indexers import check_array_indexer
 from pandas.api.types import is_integer, is_list_like, is_scalar, pandas_dtype
 
 from fcamine.frames import algebra
 from fcamine.frames.dtype import ItemsetDtype
 from fcamine.frames.grouping import group_rows, rank_rows
+from fcamine.frames.indexing import positions_of, take_range, unpack
 from fcamine.frames.labels import format_itemset, object_array
+from fcamine.frames.merging import Numbering
 from fcamine.frames.rows import Rows
 
 _CONTAINERS = (pd.Series, pd.Index, pd.DataFrame)
@@ -28,6 +29,7 @@ class _Store:
     """What an array shares with its views. Assignment swaps the rows for all of them."""
 
     rows: Rows
+    numbering: Numbering | None = None
 
 
 def _is_missing(value: Any) -> bool:
@@ -134,7 +136,7 @@ class ItemsetArray(ExtensionArray):
             return rows
         if window and window.step == 1:
             return rows.slice(window.start, window.stop)
-        return rows.take(np.arange(window.start, window.stop, window.step))
+        return rows.take(take_range(window, np.arange(len(window))))
 
     # Construction
 
@@ -161,10 +163,6 @@ class ItemsetArray(ExtensionArray):
         return cls.from_sets(scalars)
 
     @classmethod
-    def _from_factorized(cls, values: np.ndarray, original: Self) -> Self:
-        return cls.from_sets(values)
-
-    @classmethod
     def _concat_same_type(cls, to_concat: Sequence[Self]) -> Self:
         return cls.from_rows(Rows.concat([array.rows for array in to_concat]))
 
@@ -187,36 +185,8 @@ class ItemsetArray(ExtensionArray):
         window = self._window
         return self._store.rows.missing[window.start :: window.step][: len(window)].copy()
 
-    def _stored(self, positions: np.ndarray) -> np.ndarray:
-        """Return the store's row numbers for positions that may count from the end."""
-        if len(positions) and not -len(self) <= positions.min() <= positions.max() < len(self):
-            raise IndexError(f"Index is out of bounds for an array of size {len(self)}")
-        positions = np.where(positions < 0, positions + len(self), positions)
-        return self._window.start + positions * self._window.step
-
-    def _positions(self, key: Any) -> np.ndarray:
-        """Return the positions that an integer, slice, mask or list of integers selects."""
-        if isinstance(key, slice):
-            return np.arange(*key.indices(len(self)))
-        key = check_array_indexer(self, [key] if is_integer(key) else key)
-        if not isinstance(key, np.ndarray):
-            raise IndexError(
-                "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) "
-                "and integer or boolean arrays are valid indices"
-            )
-        return np.flatnonzero(key) if key.dtype == bool else key.astype(np.intp, copy=False)
-
-    @staticmethod
-    def _unpack(key: Any) -> Any:
-        if isinstance(key, tuple):
-            parts = [part for part in key if part is not Ellipsis]
-            if len(parts) > 1:
-                raise IndexError("too many indices for array")
-            key = parts[0] if parts else Ellipsis
-        return slice(None) if key is Ellipsis else key
-
     def __getitem__(self, key: Any) -> Any:
-        key = self._unpack(key)
+        key = unpack(key)
         if is_integer(key):
             if not -len(self) <= key < len(self):
                 raise IndexError(f"index {key} is out of bounds for axis 0 with size {len(self)}")
@@ -225,13 +195,13 @@ class ItemsetArray(ExtensionArray):
             view = self._from_store(self._store, self._window[key])
             view._readonly = self._readonly
             return view
-        return self.take(self._positions(key))
+        return self.take(positions_of(self, key))
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if self._readonly:
             raise ValueError("Cannot modify read-only array")
-        key = self._unpack(key)
-        targets = self._stored(self._positions(key))
+        key = unpack(key)
+        targets = take_range(self._window, positions_of(self, key))
         if _is_cell(value) or is_scalar(value):
             value = [value]
         new = self._from_sequence(value).rows
@@ -258,7 +228,7 @@ class ItemsetArray(ExtensionArray):
         if len(self) == 0 and present.any():
             raise IndexError("cannot do a non-empty take from an empty axes.")
         stored = np.full(len(indices), -1)
-        stored[present] = self._stored(indices[present])
+        stored[present] = take_range(self._window, indices[present])
         result = self.from_rows(self._store.rows.take(stored))
         if allow_fill and not _is_missing(fill_value):
             result[~present] = fill_value
@@ -287,6 +257,11 @@ class ItemsetArray(ExtensionArray):
         if isinstance(dtype, np.dtype):
             return np.asarray(self, dtype=dtype)
         return super().astype(dtype, copy=copy)
+
+    def __arrow_array__(self, type: Any = None) -> Any:
+        from fcamine.frames.arrow import to_arrow
+
+        return to_arrow(self, type)
 
     def _formatter(self, boxed: bool = False) -> Callable[[Any], str]:
         return lambda cell: format_itemset(cell) if isinstance(cell, Set) else str(cell)
@@ -324,7 +299,7 @@ class ItemsetArray(ExtensionArray):
             return self._from_sequence(other).rows
         return None
 
-    __eq__ = _comparison(operator.eq)  # type: ignore[assignment]
+    __eq__ = _comparison(operator.eq)
     __le__ = _comparison(operator.le)
     __lt__ = _comparison(operator.lt)
     __ge__ = _comparison(operator.ge)
@@ -354,6 +329,11 @@ class ItemsetArray(ExtensionArray):
             groups = np.where(rows.missing, -1, groups - (groups > dropped))
             firsts = np.delete(firsts, dropped)
         return groups, self.take(firsts)
+
+    def _values_for_factorize(self) -> tuple[np.ndarray, float]:
+        # Only merges come here. Holding the numbering keeps it alive for the other side.
+        numbering = self._store.numbering = Numbering.shared()
+        return numbering.keys(self.rows), np.nan
 
     def unique(self) -> Self:
         return self.factorize(use_na_sentinel=False)[1]

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import builtins
-from typing import TYPE_CHECKING
+import sys
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pandas._libs import lib
 from pandas.api.extensions import ExtensionDtype, register_extension_dtype
+
+from fcamine.frames.index import ItemsetIndex
 
 if TYPE_CHECKING:
     from fcamine.frames.array import ItemsetArray
@@ -29,6 +32,7 @@ class ItemsetDtype(ExtensionDtype):
     name = "itemset"
     type = frozenset
     na_value = np.nan
+    index_class = ItemsetIndex
 
     @classmethod
     def construct_array_type(cls) -> builtins.type[ItemsetArray]:
@@ -38,6 +42,17 @@ class ItemsetDtype(ExtensionDtype):
 
     def __repr__(self) -> str:
         return self.name
+
+    def __str__(self) -> str:
+        # pyarrow records str(dtype) in a Parquet file and offers no other hook. pandas refuses to
+        # open a file that names a dtype it does not know, as it would without fcamine.
+        for_pyarrow = sys._getframe(1).f_globals.get("__name__") == "pyarrow.pandas_compat"
+        return "object" if for_pyarrow else self.name
+
+    def __from_arrow__(self, lists: Any) -> ItemsetArray:
+        from fcamine.frames.arrow import from_arrow
+
+        return from_arrow(lists)
 
 
 # `.str.len()` is refused unless pandas infers for this dtype what it does for plain frozensets.

@@ -141,7 +141,7 @@ class Rows:
         for start, stop in blocks(self.offsets):
             block = self.slice(start, stop)
             width = len(self.labels)
-            dtype = np.int32 if len(block) * width < 1 << 31 else np.int64
+            dtype: Any = np.int32 if len(block) * width < 1 << 31 else np.int64
             bases = np.repeat(np.arange(len(block), dtype=dtype) * dtype(width), block.lengths())
             keys = bases + block.codes
             keys.sort()
