@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 
 import pandas as pd
@@ -91,6 +92,47 @@ class Lattice:
         with self._iceberg.run("edges") as run:
             child = group_of_each(starts, run)
         return self._lend(pd.DataFrame({"parent": parent, "child": child}, copy=False))
+
+    def rules(
+        self,
+        min_confidence: float = 0.8,
+        *,
+        basis: str = "mnr",
+        targets: Iterable[Hashable] | None = None,
+        min_lift: float | None = None,
+        min_improvement: float | None = None,
+        max_antecedent_length: int | None = None,
+        allow_empty_antecedent: bool = False,
+        metrics: Iterable[str] | str | None = None,
+    ) -> pd.DataFrame:
+        """Association rules: by default the minimal non-redundant ones.
+
+        The options and the columns are those of `association_rules`. Each call reuses the parts
+        of the lattice that earlier ones built.
+
+        Examples
+        --------
+        >>> from fcamine.lattice import iceberg_lattice
+        >>> lattice = iceberg_lattice([{"tea", "jam"}, {"tea"}, {"egg"}], min_count=1)
+        >>> lattice.rules(min_confidence=0.5)[["antecedents", "consequents", "confidence"]]
+          antecedents consequents  confidence
+        0       {jam}       {tea}         1.0
+        1       {tea}       {jam}         0.5
+        """
+        from fcamine.rules.frames import rule_frame  # that package imports this one
+        from fcamine.rules.options import RuleOptions
+
+        chosen = RuleOptions(
+            min_confidence=min_confidence,
+            basis=basis,
+            targets=targets,
+            min_lift=min_lift,
+            min_improvement=min_improvement,
+            max_antecedent_length=max_antecedent_length,
+            allow_empty_antecedent=allow_empty_antecedent,
+            metrics=metrics,
+        )
+        return rule_frame(self._iceberg, chosen)
 
     def _lend(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A frame that users may change, though kernels go on reading the arrays behind it."""

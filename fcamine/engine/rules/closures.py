@@ -1,0 +1,203 @@
+"""The closure, and so the count, of any frequent itemset, from the lattice alone.
+
+The closure of Y is the one concept that contains Y while none of its parents does, so it can be
+reached by climbing from any concept that contains Y. A memo from the key of Y to the last answer
+makes the usual climb zero steps long. The memo only proposes a start, which is checked: neither a
+collision nor another thread's write can change a result.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fcamine.engine.bits import BLOCK, broadcast, is_subset, load, store
+from fcamine.engine.jit import inline, kernel
+from fcamine.engine.keys import item_keys
+from fcamine.engine.rules.pairs import WORK_BUDGET, slices
+from fcamine.engine.run import Run
+from fcamine.engine.sets import Itemsets, Sets, item_at, offsets_of
+from fcamine.engine.structs import Int32s, Int64s, Struct
+
+_SIGNATURE_BITS = 64 * BLOCK
+_SINGLE_BITS = np.packbits(np.eye(_SIGNATURE_BITS, dtype=bool)).view(np.int64)
+_MOST_MEMO_BITS = 22
+
+
+class Closures(Struct):
+    """What all threads share.
+
+    A signature is a block with the bit of each item set. Up to `_SIGNATURE_BITS` items it is the
+    itemset itself; beyond that items share bits, and a match is confirmed item by item.
+    """
+
+    concepts: Sets
+    counts: Int64s
+    parent_starts: Int64s
+    parents: Int64s
+    single_bits: Int64s
+    signatures: Int64s
+    item_keys: Int64s
+    memo: Int32s
+
+
+class Probe(Struct):
+    """One thread's current itemset. Its items are those whose mark equals `stamp`."""
+
+    closures: Closures
+    signature: Int64s
+    length: int
+    marks: Int64s
+    stamp: int
+
+
+def build_closures(
+    concepts: Itemsets, parent_starts: Int64s, parents: Int64s, n_items: int, run: Run
+) -> Closures:
+    size = len(concepts.counts)
+    closures = Closures(
+        concepts=concepts.sets,
+        counts=concepts.counts,
+        parent_starts=parent_starts,
+        parents=parents,
+        single_bits=_SINGLE_BITS,
+        signatures=np.empty(size * BLOCK, np.int64),
+        item_keys=item_keys(n_items),
+        memo=np.zeros(1 << min((8 * size).bit_length(), _MOST_MEMO_BITS), np.int32),
+    )
+    run.charge(closures.signatures.nbytes + closures.memo.nbytes)
+    run.map_range(lambda start, stop: _sign(closures, start, stop), size)
+    return closures
+
+
+def new_probe(closures: Closures) -> Probe:
+    marks = np.zeros(len(closures.item_keys), np.int64)
+    return Probe(closures=closures, signature=np.empty(BLOCK, np.int64), marks=marks)
+
+
+def closures_within(probe: Probe, sets: Sets, within: Int64s) -> Int64s:
+    """The concept of each set, given for each some concept that contains it."""
+    found = np.empty(len(within), np.int64)
+    _climb_each(probe, sets, within, found)
+    return found
+
+
+def count_each(closures: Closures, sets: Sets, run: Run) -> Int64s:
+    """The count of each set. Where no concept contains it, that is, if it is infrequent: -1."""
+    concepts = closures.concepts
+    items = concepts.items
+    owners = np.repeat(np.arange(len(concepts)), np.diff(concepts.offsets))
+    holders = owners[np.argsort(items, kind="stable")]
+    holder_starts = offsets_of(np.bincount(items, minlength=len(closures.item_keys)))
+    counts = np.full(len(sets), -1, np.int64)
+
+    def count(start: int, stop: int) -> None:
+        probe = new_probe(closures)
+        for part in slices(start, stop, run):
+            row = part.start
+            while row < part.stop:
+                run.charge(0)
+                row = _scan_holders(probe, holder_starts, holders, sets, row, part.stop, counts)
+
+    if len(concepts):
+        run.map_range(count, len(sets), least=1024)
+    return counts
+
+
+@kernel
+def _sign(closures: Closures, concept: int, stop: int) -> None:
+    concepts = closures.concepts
+    while concept < stop:
+        signature, position = broadcast(0), concepts.offsets[concept]
+        while position < concepts.offsets[concept + 1]:
+            bit = item_at(concepts, position) & (_SIGNATURE_BITS - 1)
+            signature = signature | load(closures.single_bits, bit * BLOCK)
+            position += 1
+        store(closures.signatures, concept * BLOCK, signature)
+        concept += 1
+
+
+@inline
+def _aim(probe: Probe, sets: Sets, row: int) -> int:
+    """Make this row the current itemset, and return its key."""
+    position, end = sets.offsets[row], sets.offsets[row + 1]
+    keys, single_bits, marks = probe.closures.item_keys, probe.closures.single_bits, probe.marks
+    signature, key, stamp = broadcast(0), 0, probe.stamp + 1
+    probe.stamp, probe.length = stamp, end - position
+    while position < end:
+        item = item_at(sets, position)
+        signature = signature | load(single_bits, (item & (_SIGNATURE_BITS - 1)) * BLOCK)
+        key += keys[item]
+        marks[item] = stamp
+        position += 1
+    store(probe.signature, 0, signature)
+    return key
+
+
+@inline
+def _lies_in(probe: Probe, concept: int) -> bool:
+    if not is_subset(load(probe.signature, 0), load(probe.closures.signatures, concept * BLOCK)):
+        return False
+    if len(probe.marks) <= _SIGNATURE_BITS:
+        return True
+    concepts, shared = probe.closures.concepts, 0
+    position = concepts.offsets[concept]
+    while position < concepts.offsets[concept + 1]:
+        shared += probe.marks[item_at(concepts, position)] == probe.stamp
+        position += 1
+    return shared == probe.length
+
+
+@inline
+def closure_of(probe: Probe, sets: Sets, row: int, concept: int) -> int:
+    """The concept of a row's itemset, which `concept` contains."""
+    closures = probe.closures
+    offsets, parent_starts = closures.concepts.offsets, closures.parent_starts
+    place = _aim(probe, sets, row) & (len(closures.memo) - 1)
+    proposed = closures.memo[place]
+    if proposed <= concept and _lies_in(probe, proposed):
+        concept = proposed
+    edge = parent_starts[concept]
+    while offsets[concept + 1] - offsets[concept] > probe.length:
+        if edge == parent_starts[concept + 1]:
+            break
+        if _lies_in(probe, closures.parents[edge]):
+            concept = closures.parents[edge]
+            edge = parent_starts[concept]
+        else:
+            edge += 1
+    if concept != proposed:
+        closures.memo[place] = concept
+    return concept
+
+
+@kernel
+def _climb_each(probe: Probe, sets: Sets, within: Int64s, found: Int64s) -> None:
+    i = 0
+    while i < len(within):
+        found[i] = closure_of(probe, sets, i, within[i])
+        i += 1
+
+
+@kernel
+def _scan_holders(
+    probe: Probe, starts: Int64s, holders: Int64s, sets: Sets, row: int, stop: int, counts: Int64s
+) -> int:
+    """Among the concepts that hold its rarest item, the first to contain a set is its closure."""
+    work = 0
+    while row < stop and work < WORK_BUDGET:
+        _aim(probe, sets, row)
+        first, end = 0, len(holders) + 1
+        for position in range(sets.offsets[row], sets.offsets[row + 1]):
+            item = item_at(sets, position)
+            if starts[item + 1] - starts[item] < end - first:
+                first, end = starts[item], starts[item + 1]
+        if probe.length == 0:
+            counts[row] = probe.closures.counts[0]
+        else:
+            while first < end and not _lies_in(probe, holders[first]):
+                first += 1
+                work += 1
+            if first < end:
+                counts[row] = probe.closures.counts[holders[first]]
+        row += 1
+    return row

@@ -1,0 +1,139 @@
+"""The walk behind every basis that is read off the lattice.
+
+Each antecedent is paired with its own concept and with the concepts below it. Confidence only falls
+on the way down, so the walk never leaves the passing concepts, and the antecedents of one concept
+share one search. (Bastide et al., "Mining minimal non-redundant association rules using frequent
+closed itemsets", 2000.)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fcamine.engine.jit import inline, kernel
+from fcamine.engine.rules.pairs import WORK_BUDGET, Batch, Pairs, batches
+from fcamine.engine.run import Run
+from fcamine.engine.sets import Sets
+from fcamine.engine.structs import Int32s, Int64s, Struct
+
+
+class Reach(NamedTuple):
+    """Which concepts an antecedent is paired with."""
+
+    own: bool
+    children: bool
+    descendants: bool
+
+
+class Descent(Struct):
+    """What a walk reads. The antecedents of concept `c` are `chosen[starts[c]:starts[c + 1]]`."""
+
+    antecedents: Sets
+    chosen: Int64s
+    starts: Int64s
+    concepts: Sets
+    counts: Int64s
+    child_starts: Int64s
+    children: Int64s
+    min_confidence: float
+    to_own: bool
+    to_children: bool
+    to_descendants: bool
+    batch_size: int
+
+
+class _Walk(Struct):
+    descent: Descent
+    concept: int
+    stop: int
+    limit: int  # concepts descend by count, so those that pass are exactly those before this one
+    seen_from: Int32s  # one more than the last concept whose search came by
+    reached: Int32s  # the concept itself, then the passing concepts below it
+    n_reached: int
+    next_antecedent: int
+    next_reached: int
+
+
+def descend(descent: Descent, start: int, stop: int, run: Run) -> Iterator[Pairs]:
+    """The pairs for a range of concepts, in their order. The consequents are not yet counted."""
+    n_concepts = len(descent.counts)
+    walk = _Walk(
+        descent=descent,
+        concept=start,
+        stop=stop,
+        limit=start,
+        seen_from=np.zeros(n_concepts, np.int32),
+        reached=np.empty(n_concepts + 1, np.int32),
+        next_antecedent=descent.starts[start],
+    )
+    return batches(_advance, walk, descent.batch_size, run)
+
+
+@inline
+def _raise_limit(walk: _Walk) -> int:
+    counts, limit = walk.descent.counts, walk.limit
+    count, least = counts[walk.concept], walk.descent.min_confidence
+    while limit < len(counts) and counts[limit] / count >= least:
+        limit += 1
+    walk.limit = limit
+    return limit
+
+
+@inline
+def _search(walk: _Walk) -> int:
+    """Fill `reached`, breadth first, and return the number of edges that it took."""
+    descent, reached, seen_from = walk.descent, walk.reached, walk.seen_from
+    child_starts, children = descent.child_starts, descent.children
+    limit, stamp = _raise_limit(walk), walk.concept + 1
+    reached[0] = walk.concept
+    size, expanded, work = 1, 0, 0
+    while expanded < size and (descent.to_descendants if expanded else descent.to_children):
+        edge, end = child_starts[reached[expanded]], child_starts[reached[expanded] + 1]
+        work += end - edge
+        while edge < end:
+            child = children[edge]
+            reached[size] = child
+            size += (child < limit) & (seen_from[child] != stamp)
+            seen_from[child] = stamp
+            edge += 1
+        expanded += 1
+    walk.n_reached = size
+    return work
+
+
+@inline
+def _length(sets: Sets, row: int) -> int:
+    return sets.offsets[row + 1] - sets.offsets[row]
+
+
+@kernel
+def _advance(walk: _Walk, batch: Batch) -> bool:
+    descent, work = walk.descent, 0
+    while walk.concept < walk.stop and work < WORK_BUDGET:
+        work += 1
+        if walk.next_antecedent == descent.starts[walk.concept + 1]:
+            walk.concept += 1
+            walk.n_reached = 0
+            continue
+        if walk.n_reached == 0:
+            work += _search(walk)
+        antecedent, position = descent.chosen[walk.next_antecedent], walk.next_reached
+        closed = _length(descent.antecedents, antecedent) == _length(descent.concepts, walk.concept)
+        if position == 0 and (closed or not descent.to_own):
+            position = 1
+        size = batch.size
+        while position < walk.n_reached and size < len(batch.unions):
+            batch.antecedents[size] = antecedent
+            batch.unions[size] = walk.reached[position]
+            size += 1
+            position += 1
+        batch.size = size
+        if position < walk.n_reached:
+            walk.next_reached = position
+            break
+        walk.next_antecedent += 1
+        walk.next_reached = 0
+    return walk.concept == walk.stop

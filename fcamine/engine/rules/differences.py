@@ -1,0 +1,106 @@
+"""Consequents: each is its rule's union less its antecedent."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fcamine.engine.bits import BLOCK_BYTES, prefetch
+from fcamine.engine.jit import inline, kernel
+from fcamine.engine.rules.pairs import Pairs
+from fcamine.engine.run import Run
+from fcamine.engine.sets import Sets, blank_sets, copy_bytes, item_at, put_item
+from fcamine.engine.structs import Int64s, Struct
+
+_AHEAD = 8
+_ITEMS_PER_PART = 1 << 23
+
+
+class Subtraction(Struct):
+    """Row `whole_rows[i]` of `wholes` less row `part_rows[i]` of `parts`, its subset."""
+
+    wholes: Sets
+    whole_rows: Int64s
+    parts: Sets
+    part_rows: Int64s
+    n_items: int
+
+
+def consequents_of(
+    pairs: Pairs, antecedents: Sets, unions: Sets, n_items: int, run: Run | None = None
+) -> Sets:
+    subtraction = Subtraction(
+        wholes=unions,
+        whole_rows=pairs.unions,
+        parts=antecedents,
+        part_rows=pairs.antecedents,
+        n_items=n_items,
+    )
+    return differences(subtraction, run)
+
+
+def differences(subtraction: Subtraction, run: Run | None = None) -> Sets:
+    """The differences, each in the order of its whole. With a `run`, charged and on its threads."""
+    size, width = len(subtraction.whole_rows), subtraction.wholes.width
+    offsets = np.zeros(size + 1, np.int64)
+    _measure(subtraction, offsets)
+    if run is not None:
+        run.charge(offsets.nbytes + int(offsets[-1]) * width)
+    result = blank_sets(offsets, offsets[-1], width)
+
+    def write(start: int, stop: int) -> None:
+        last_part = np.zeros(subtraction.n_items, np.int64)
+        scratch = blank_sets(offsets, subtraction.n_items + BLOCK_BYTES, width)
+        _subtract(subtraction, result, start, stop, last_part, scratch)
+
+    if run is None:
+        write(0, size)
+    else:
+        n_items_each = 1 + int(offsets[-1]) // (1 + size)
+        run.map_range(write, size, most=1 + _ITEMS_PER_PART // n_items_each)
+    return result
+
+
+@kernel
+def _measure(subtraction: Subtraction, offsets: Int64s) -> None:
+    wholes, parts = subtraction.wholes.offsets, subtraction.parts.offsets
+    i = end = 0
+    while i < len(subtraction.whole_rows):
+        whole, part = subtraction.whole_rows[i], subtraction.part_rows[i]
+        end += wholes[whole + 1] - wholes[whole] - parts[part + 1] + parts[part]
+        i += 1
+        offsets[i] = end
+
+
+@inline
+def _fetch_ahead(sets: Sets, rows: Int64s, i: int) -> None:
+    if i + 2 * _AHEAD < len(rows):
+        prefetch(sets.offsets, rows[i + 2 * _AHEAD])
+        prefetch(sets.data, sets.offsets[rows[i + _AHEAD]] * sets.width)
+
+
+@kernel
+def _subtract(
+    subtraction: Subtraction, result: Sets, i: int, stop: int, last_part: Int64s, scratch: Sets
+) -> None:
+    """`last_part` holds for each item one more than the last row of `parts` that had it."""
+    wholes, parts, width = subtraction.wholes, subtraction.parts, result.width
+    target = result.data[: result.offsets[stop] * width]
+    stamp = 0
+    while i < stop:
+        _fetch_ahead(wholes, subtraction.whole_rows, i)
+        _fetch_ahead(parts, subtraction.part_rows, i)
+        whole, part = subtraction.whole_rows[i], subtraction.part_rows[i]
+        if part + 1 != stamp:
+            stamp = part + 1
+            position, end = parts.offsets[part], parts.offsets[part + 1]
+            while position < end:
+                last_part[item_at(parts, position)] = stamp
+                position += 1
+        position, end, size = wholes.offsets[whole], wholes.offsets[whole + 1], 0
+        while position < end:
+            item = item_at(wholes, position)
+            put_item(scratch, size, item)
+            size += last_part[item] != stamp
+            position += 1
+        copy_bytes(scratch.data, target[result.offsets[i] * width :], size * width)
+        i += 1

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from hypothesis import given
+
+from fcamine.engine.rules.closures import count_each
+from fcamine.engine.rules.ranking import by_confidence
+from fcamine.engine.run import Resources, Run
+from fcamine.engine.sets import make_sets, offsets_of
+from fcamine.lattice import iceberg_lattice
+from fcamine.rules.bases import closures_of
+from tests import naive
+from tests.strategies import databases
+
+
+@pytest.mark.parametrize("n", [1, 7, 3196, 2**20, 2**26 - 1, 2**26, 2**45])
+def test_ranking_is_a_stable_sort(n):
+    rng = np.random.default_rng(n)
+    bases = np.r_[rng.integers(1, n + 1, 5000), np.maximum(1, n - rng.integers(0, 9, 5000))]
+    counts = np.r_[rng.integers(1, bases[:5000] + 1), np.maximum(1, bases[5000:] - 1)]
+    confidences = rng.permutation(counts / bases)
+    expected = np.argsort(-confidences, kind="stable")
+    np.testing.assert_array_equal(by_confidence(confidences, n), expected)
+
+
+@given(databases())
+def test_count_each_itemset(database):
+    rows, min_count = database
+    iceberg = iceberg_lattice(rows, min_count=min_count)._iceberg
+    n_items = len(iceberg.labels)
+    wanted = naive.subsets(range(n_items))
+    codes = np.array([code for itemset in wanted for code in itemset], int)
+    sets = make_sets(offsets_of(np.array([len(itemset) for itemset in wanted])), codes, n_items)
+    with Run(Resources(), "itemsets", "") as run:
+        found = count_each(closures_of(iceberg, run), sets, run)
+    counts = [naive.count(rows, frozenset(iceberg.labels[list(itemset)])) for itemset in wanted]
+    assert list(found) == [count if count >= min_count else -1 for count in counts]
