@@ -32,4 +32,4 @@ def test_mnr_shrinks_dense_data_but_not_baskets(mushrooms, data_dir):
     every, basis = (
         association_rules(groceries, 0.005, min_confidence=0.3, basis=b) for b in ("all", "mnr")
     )
-    assert len(every) == len(basis) > 400
+    assert len(every) == len(basis) == 487
