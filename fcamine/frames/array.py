@@ -46,7 +46,7 @@ def _comparison(operation: Callable[[Any, Any], Any]) -> Callable[[ItemsetArray,
             return NotImplemented
         if (rows := self._operand(other)) is not None:
             return algebra.compare(operation, self.rows, rows)
-        return operation(pd.Series(np.asarray(self), dtype=object), other).to_numpy(copy=True)
+        return operation(self._as_objects(), other).to_numpy(copy=True)
 
     return method
 
@@ -113,7 +113,10 @@ class ItemsetArray(ExtensionArray):
             for row, cell in enumerate(cells):
                 missing[row] = _is_missing(cell)
                 if not (missing[row] or is_list_like(cell)):
-                    raise TypeError(f"An itemset is a set of items, not {cell!r}")
+                    raise TypeError(
+                        f"An itemset is a set of items, not {cell!r}. Assign one set with .at, "
+                        "or convert the column with astype(object) to hold other values"
+                    )
                 cells[row] = () if missing[row] else frozenset(cell)
         return cls.from_rows(replace(Rows.from_sets(cells), missing=missing))
 
@@ -282,6 +285,24 @@ class ItemsetArray(ExtensionArray):
         texts = np.fromiter(rows.map(sep.join), dtype=object, count=len(rows))
         texts[rows.missing] = np.nan
         return texts
+
+    def _as_objects(self) -> pd.Series:
+        return pd.Series(np.asarray(self), dtype=object)
+
+    def __getattr__(self, name: str) -> Any:
+        # The other methods of `.str` do whatever they do on an object column.
+        if name.startswith("_str_"):
+            return getattr(self._as_objects().array, name)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def _reduce(self, name: str, *, keepdims: bool = False, **options: Any) -> Any:
+        try:
+            result = getattr(self._as_objects(), name)(**options)
+        except TypeError as error:
+            raise TypeError(f"An itemset column does not support operation {name!r}") from error
+        if keepdims:
+            return self.from_sets([result]) if _is_cell(result) else np.array([result])
+        return result
 
     # Operators
 

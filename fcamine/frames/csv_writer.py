@@ -18,6 +18,7 @@ from fcamine.frames.rows import Rows, blocks, offsets_of, ranges
 from fcamine.frames.stored import SortedLabels, stored_columns
 
 INDEX_PREFIX = "index:"
+_N_ENDINGS = 3  # An itemset cell is filled, empty or missing.
 _needs_quotes = re.compile(r'[",;\t\r\n]').search
 
 
@@ -26,8 +27,12 @@ def _quoted(text: str) -> str:
 
 
 class _Tokens(NamedTuple):
-    """A column's part of each line: its items, if it has any, then one token with the delimiter."""
+    """A column's part of each line: its items, if it has any, then one token with the delimiter.
 
+    Both are positions in `texts`, since NumPy moves integers much faster than objects.
+    """
+
+    texts: np.ndarray
     last: np.ndarray
     items: np.ndarray | None = None
     offsets: np.ndarray | None = None
@@ -44,7 +49,8 @@ class _ColumnFormatter:
         if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
             return self._numbers(values.to_numpy())
         texts = map(_quoted, map(to_text, values.tolist()))
-        return _Tokens(object_array([(text or self._missing) + self._end for text in texts]))
+        cells = object_array([(text or self._missing) + self._end for text in texts])
+        return _Tokens(cells, np.arange(len(cells)))
 
     def _numbers(self, values: np.ndarray) -> _Tokens:
         # Compared by their bits, so that -0.0 keeps its sign and NaN gets a code.
@@ -52,20 +58,23 @@ class _ColumnFormatter:
         distinct = bits.view(values.dtype)
         texts = object_array(list(map(repr, distinct.tolist())))
         texts[distinct != distinct] = self._missing
-        return _Tokens((texts + self._end).take(codes))
+        return _Tokens(texts + self._end, codes)
 
     def _itemsets(self, rows: Rows) -> _Tokens:
         if self._labels is None or self._labels.source is not rows.labels:
             self._labels = SortedLabels(rows.labels)
             texts = object_array([text.replace('"', '""') for text in self._labels.json])
-            self._first_items, self._later_items = '"[' + texts, "," + texts
+            endings = object_array([']"', "[]", self._missing]) + self._end
+            self._texts = np.concatenate([endings, "," + texts, '"[' + texts])
         rows = self._labels.sort(rows)
         empty = rows.lengths() == 0
-        starts = rows.offsets[:-1][~empty]
-        items = self._later_items.take(rows.codes)
-        items[starts] = self._first_items.take(rows.codes[starts])
-        endings = object_array([']"', "[]", self._missing]) + self._end
-        return _Tokens(endings.take(empty.astype(np.intp) + rows.missing), items, rows.offsets)
+        items = rows.codes.astype(np.intp) + _N_ENDINGS
+        items[rows.offsets[:-1][~empty]] += len(rows.labels)
+        texts = self._texts
+        if len(texts) > len(items):  # A block must not cost as much as all the labels.
+            texts = np.concatenate([texts[:_N_ENDINGS], texts.take(items)])
+            items = np.arange(_N_ENDINGS, len(texts))
+        return _Tokens(texts, empty.astype(np.intp) + rows.missing, items, rows.offsets)
 
 
 def _line_offsets(n_rows: int, n_columns: int, item_offsets: Iterable[np.ndarray]) -> np.ndarray:
@@ -76,15 +85,15 @@ def _line_offsets(n_rows: int, n_columns: int, item_offsets: Iterable[np.ndarray
 def _join(columns: list[_Tokens]) -> str:
     item_offsets = (column.offsets for column in columns if column.offsets is not None)
     lines = _line_offsets(len(columns[0].last), len(columns), item_offsets)
-    tokens = np.empty(lines[-1], dtype=object)
-    positions = lines[:-1]
+    tokens = np.empty(lines[-1], dtype=np.intp)
+    positions, base = lines[:-1], 0
     for column in columns:
-        if column.offsets is not None:
-            tokens[ranges(positions, column.offsets)] = column.items
+        if column.items is not None and column.offsets is not None:
+            tokens[ranges(positions, column.offsets)] = column.items + base
             positions = positions + np.diff(column.offsets)
-        tokens[positions] = column.last
-        positions = positions + 1
-    return "".join(tokens.tolist())
+        tokens[positions] = column.last + base
+        positions, base = positions + 1, base + len(column.texts)
+    return "".join(np.concatenate([column.texts for column in columns]).take(tokens).tolist())
 
 
 def _header(frame: pd.DataFrame, index: bool) -> list[str]:

@@ -138,6 +138,9 @@ def test_conversions(cells):
     assert_series_equal(column.str.len(), plain.str.len())
     assert_series_equal(column.map(set), plain.map(set))
     assert_series_equal(column.astype(str), column.astype(object).astype(str))
+    assert_series_equal(column.str.contains("a", regex=False), plain.str.contains("a", regex=False))
+    assert (column.max(), column.any()) == (plain.max(), plain.any())
+    assert column.head(0).apply(len).sum() == 0
     assert column.to_dict() == plain.to_dict()
     assert column.to_json() == column.astype(object).to_json()
     exploded = [s.explode() for s in (column, plain)]

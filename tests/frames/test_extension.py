@@ -131,5 +131,12 @@ def _exact_index_comparison(monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:Operation with frozenset is deprecated")
 class TestItemsetArray(base.ExtensionTests):
+    def _supports_reduction(self, ser, op_name):
+        return op_name in ("any", "all", "min", "max", "count")
+
+    def check_reduce(self, ser, op_name, skipna):
+        options = {} if op_name == "count" else {"skipna": skipna}
+        assert getattr(ser, op_name)(**options) == getattr(ser.astype(object), op_name)(**options)
+
     def _get_expected_exception(self, op_name, obj, other):
         return None if op_name in ("__sub__", "__rsub__") else TypeError

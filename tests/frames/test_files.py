@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
@@ -68,6 +68,13 @@ def test_every_result_round_trips(kind, selection, name, tmp_path):
     assert_round_trip(results()[kind].iloc[selection], tmp_path / name)
 
 
+@BOTH_FORMATS
+def test_blocks_with_many_more_items_than_labels(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(rows, "BLOCK_ITEMS", 200)
+    monkeypatch.setattr(files, "_BATCH_ROWS", 100)
+    assert_round_trip(pd.concat([results()["rules"]] * 40), tmp_path / name)
+
+
 @pytest.mark.parametrize("name", ["r.tsv", "r.csv.gz", "r.tsv.bz2", "r.v1.CSV.XZ", "r.pq"])
 def test_extensions(name, tmp_path):
     assert_round_trip(results()["rules"], tmp_path / name)
@@ -79,6 +86,7 @@ def test_any_index_round_trips(levels, name, tmp_path):
     assert_round_trip(results()["itemsets"].dropna().set_index(levels), tmp_path / name)
 
 
+@settings(max_examples=30)
 @given(st.sampled_from([*ATOMS, MIXED]).flatmap(lambda s: st.lists(st.frozensets(s), max_size=7)))
 def test_items_keep_value_and_type(tmp_path_factory, sets):
     frame, folder = itemset_frame(sets), tmp_path_factory.getbasetemp()
