@@ -72,7 +72,8 @@ def _checked(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
             raise ValueError(f"A batch has the columns {list(frame.columns)}, the first {names}")
         yield frame
     if names is None:
-        raise ValueError("There is no batch to take the columns from: pass an empty frame")
+        dtypes = {"support": "float64", "itemsets": "itemset", "count": "int64"}
+        yield pd.DataFrame(columns=list(dtypes)).astype(dtypes)
 
 
 def _prepared(frame: pd.DataFrame) -> pd.DataFrame:
@@ -94,7 +95,8 @@ def write_batches(
     Parameters
     ----------
     frames : iterable of DataFrame
-        At least one frame, which may be empty.
+        No frames at all, as from `iter_itemsets` when nothing is frequent, give an empty table
+        with the columns ``support, itemsets, count``.
     path : path or text stream
         As for `write`.
     index : bool, default False

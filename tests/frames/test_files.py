@@ -187,6 +187,12 @@ f.write(frame, {str(tmp_path / "r.parquet")!r})
 
 
 @BOTH_FORMATS
+def test_no_batches_give_an_empty_table(name, tmp_path):
+    write_batches([], tmp_path / name)
+    assert_frame_equal(read_result(tmp_path / name), itemset_frame([{1}]).head(0))
+
+
+@BOTH_FORMATS
 def test_batches_with_their_own_labels(name, tmp_path):
     batches = [itemset_frame(sets) for sets in ([], [{2, 1}], [set()], [], [{3}, {1}])]
     write_batches(iter(batches), tmp_path / name)
@@ -228,8 +234,6 @@ def test_bad_requests(tmp_path):
         write(frame["count"], tmp_path / "r.csv")
     with pytest.raises(ValueError, match="A batch has the columns"):
         write_batches([frame, frame[["count"]]], tmp_path / "r.csv")
-    with pytest.raises(ValueError, match="no batch"):
-        write_batches([], tmp_path / "r.parquet")
     with pytest.raises(TypeError, match="cannot follow"):
         write_batches([frame, itemset_frame([{"1"}])], tmp_path / "r.parquet")
 
