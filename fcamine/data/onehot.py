@@ -99,7 +99,8 @@ def _classify(values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     if values.dtype == bool:
         return values, None
     if values.dtype == object:
-        values = np.frompyfunc(_number_or_nan, 1, 1)(values)
+        if pd.api.types.infer_dtype(values.ravel(), skipna=False) not in ("boolean", "integer"):
+            values = np.frompyfunc(_number_or_nan, 1, 1)(values)
     elif values.dtype.kind not in "iuf":
         values = np.full(values.shape, np.nan)
     ones = values == 1

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ import pandas as pd
 from fcamine.data import display
 from fcamine.data.baskets import encode_baskets
 from fcamine.data.csr import Encoded, rows_of
+from fcamine.data.files.cxt import write_cxt
 from fcamine.data.interop import is_frame, is_scipy_sparse
 from fcamine.data.labels import label_index, object_array
 from fcamine.data.long import encode_long
@@ -207,6 +210,22 @@ class Transactions:
         cells = np.zeros((len(self), len(self.labels)), bool)
         cells[rows_of(np.diff(self.offsets)), self.codes] = True
         return pd.DataFrame(cells, self.index.copy(), label_index(self.labels), copy=False)
+
+    def to_cxt(self, path: str | os.PathLike[str]) -> None:
+        """Write a formal context in Burmeister's format, with all labels as text.
+
+        An existing file is replaced only once the new one is complete.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = Path(folder, "animals.cxt")
+        ...     Transactions.from_baskets({"cod": ["fins", "swims"], "eel": ["swims"]}).to_cxt(path)
+        ...     path.read_text().split()
+        ['B', '2', '2', 'cod', 'eel', 'fins', 'swims', 'XX', '.X']
+        """
+        write_cxt(self, Path(path).expanduser())
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fcamine.data import FORMATS, Transactions, read
+from fcamine.data.files import cxt
 from tests.data.support import baskets_of
 
 CONTEXT = "B\n\n2\n3\n\nfish\n7\na\nb\nc\nX.x\n...\n"
@@ -56,6 +57,33 @@ def test_cxt(file, text):
     data = read(file(text, "a.cxt"))
     assert baskets_of(data) == [{"a", "c"}, set()]
     assert (data.index.tolist(), data.labels.tolist()) == (["fish", "7"], ["a", "b", "c"])
+
+
+@pytest.mark.parametrize("name", ["a.cxt", "a.cxt.gz"])
+@given(st.lists(st.sets(st.sampled_from(["é", "X.", "a b", "3", "B"])), max_size=9))
+def test_cxt_round_trip(tmp_path, monkeypatch, name, baskets):
+    monkeypatch.setattr(cxt, "BLOCK_CELLS", 16)
+    Transactions.from_baskets(baskets).to_cxt(tmp_path / name)
+    data = read(tmp_path / name)
+    assert baskets_of(data) == baskets
+    assert data.index.tolist() == [str(row) for row in range(len(baskets))]
+
+
+@pytest.mark.parametrize(
+    ("basket", "weights", "message"),
+    [
+        (["a\nb"], None, "one line"),
+        ([1, "1"], None, "named '1'"),
+        (["a"], [2], "weights"),
+        (["\ud800"], None, "surrogates"),
+    ],
+)
+def test_a_failed_write_keeps_the_old_file(file, basket, weights, message):
+    path = file(CONTEXT, "a.cxt")
+    with pytest.raises(ValueError, match=message):
+        Transactions.from_baskets([basket], weights=weights).to_cxt(path)
+    assert path.read_text() == CONTEXT
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_rtab_is_transposed(file):

@@ -63,6 +63,7 @@ SAVES = {
     "trailing separators": lambda rows: as_csv([[*row, "", ""] for row in rows]),
     "spaces": lambda rows: as_csv([[f" {cell}\xa0" for cell in row] for row in rows]),
     "separate accents": lambda rows: as_csv(rows).replace("é", "e\u0301", 1),
+    "no-break space": lambda rows: as_csv(rows).replace(", buns", ",\xa0buns"),
     "separator line": lambda rows: "sep=|\n" + as_csv(rows, delimiter="|"),
 }
 TITLES = [[["Report"]], [["Report", "", ""], []], [["Shop:", "North"], ["Year:", "2020"], []]]
@@ -94,7 +95,7 @@ def test_titles_above_the_header(file, tmp_path, layout, title):
     assert baskets_of(read(workbook, **options)) == expected
 
 
-@pytest.mark.parametrize("top", [*TITLES[1:], [["Item 1", "Item 2", "Item 3"]]])
+@pytest.mark.parametrize("top", [*TITLES[1:], [["Item 1", "Item 2", "Item 3"]], [["# a note"]]])
 def test_a_heading_is_not_taken_for_a_basket(file, top):
     path = file(as_csv(top + CASES["baskets"][0]))
     with pytest.raises(ValueError, match=r"line 1: .* title or a header.*skip_lines"):
@@ -116,6 +117,12 @@ def test_workbook_types_sheets_and_formulas(tmp_path):
     for sheet, message in (None, "several sheets"), ("x", "no sheet"), ("s1", "no stored results"):
         with pytest.raises(ValueError, match=message):
             read(path, "table", sheet=sheet)
+
+
+def test_the_named_columns_choose_the_sheet(tmp_path):
+    rows, options, expected = CASES["long"]
+    path = save_workbook(tmp_path / "a.xlsx", [["Read me"]], rows)
+    assert baskets_of(read(path, **options)) == expected
 
 
 def zipped(data):
@@ -166,7 +173,7 @@ def test_parquet_keeps_the_index_and_asks_when_unclear(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("yes", "no"), [("1", "0"), ("TRUE", "false"), ("Yes", "NO"), ("X", ""), ("1.0", "0.0")]
+    ("yes", "no"), [("1", "0"), ("TRUE", "false"), ("Yes", "NO"), ("X", ""), ("1E+00", "0.0")]
 )
 @pytest.mark.parametrize(
     ("corner", "names"),
@@ -227,6 +234,8 @@ ONEHOT = {"format": "onehot"}
         ("o,p\n1,tea\n", {"format": "long"}, "transaction= and item="),
         ("a,n\nu,1\nv,2\nTotal,3\n", TABLE, "line 4: .*totals"),
         ("a,n\n,kg\nu,1\nv,2\nw,2\n", TABLE, "line 2: .*units"),
+        ("o,p,q\n-,,$\n1,tea,2\n", LONG, "line 2: .*units"),
+        (",a,b\n,-,-\nu,1,0\n", ONEHOT, "line 2: .*units"),
         ("a,,c\n1,2,3\n", TABLE, "line 1: column 2 has values but no name"),
         ("a,a\n1,0\n", ONEHOT, "Two columns are named 'a'"),
         ("a,b\n2,0\n1,1\n", ONEHOT, "line 2: column 'a' holds '2'"),
@@ -249,3 +258,8 @@ ITEMS = st.text('abé,;"\t\n =', min_size=1, max_size=4).filter(lambda text: tex
 def test_baskets_come_back_as_written(file, baskets, sep):
     data = read(file(as_csv(baskets, delimiter=sep)), "baskets", sep=sep)
     assert baskets_of(data) == list(map(set, baskets))
+
+
+def test_rows_emptied_by_missing_still_count(file):
+    assert baskets_of(read(file("a\nx\n?\n"), "onehot", missing="?")) == [{"a"}, set()]
+    assert baskets_of(read(file("a,b\n?\n"), "baskets", missing="?")) == [{"a", "b"}, set()]

@@ -10,19 +10,25 @@ import pandas as pd
 from fcamine.data.files.header import TOP_ROWS, Table
 from fcamine.data.files.sheet import BLANK, Sheet
 from fcamine.data.files.source import LineError, excerpt
-from fcamine.data.files.values import fold, weight_column
+from fcamine.data.files.values import fold, parse_value, weight_column
 
 FALSE, TRUE, EMPTY, OTHER = range(4)
 MARKS = {
     "": EMPTY,
-    **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "x", "×", "✓", "✔"], TRUE),
-    **dict.fromkeys(["0", "0.0", "false", "f", "no", "n", ".", "-"], FALSE),
+    **dict.fromkeys(["1", "true", "t", "yes", "y", "x", "×", "✓", "✔"], TRUE),
+    **dict.fromkeys(["0", "false", "f", "no", "n", ".", "-"], FALSE),
 }
 ID_NAME = re.compile(r"(?i:(.*[\W_])?id|tid|index|row|transaction)|.*[a-z]I[Dd]")
 
 
 def _marks_of(texts: np.ndarray) -> np.ndarray:
-    return np.fromiter((MARKS.get(fold(text), OTHER) for text in texts), np.int8)
+    return np.fromiter(map(_mark, texts), np.int8)
+
+
+def _mark(text: str) -> int:
+    mark = MARKS.get(fold(text))
+    # 1.00 and 1E+00 are marks too.
+    return {0: FALSE, 1: TRUE}.get(parse_value(text, "."), OTHER) if mark is None else mark
 
 
 def mostly_marks(sheet: Sheet, header: int) -> bool:
@@ -95,8 +101,7 @@ def _holds_row_names(table: Table, position: int, mark_of: np.ndarray) -> bool:
 def _require_header(table: Table, names: list[str]) -> None:
     if not names:
         raise LineError(table.header_line, "the header names no items.")
-    keys = [fold(name) for name in names]
-    if all(key in MARKS for key in keys) and len(set(keys)) < len(keys):
+    if len(set(names)) < len(names) and OTHER not in map(_mark, names):
         raise LineError(table.header_line, "the first row must name the items. Add a header.")
 
 
@@ -118,7 +123,7 @@ def _with_rows_of_blanks(table: Table) -> Table:
     below = np.arange(table.header + 1, len(sheet))
     if sheet.is_padded:
         return replace(table, rows=below[below <= table.rows[-1]])
-    rows = below[(sheet.filled[below] > 0) | (sheet.lengths[below] > 1)]
+    rows = np.union1d(table.rows, below[sheet.lengths[below] > 1])
     if rows[-1] > table.rows[-1]:
         raise LineError(
             sheet.lines[rows[rows > table.rows[-1]][0]],

@@ -4,16 +4,23 @@ The letter B, a line for the name, the numbers of objects and of attributes, a b
 objects, the attributes, and then a row of X and . for each object.
 """
 
+import io
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from fcamine.data.csr import Encoded, rows_of
-from fcamine.data.files.source import LineError, excerpt
+from fcamine.data.files.source import COMPRESSORS, LineError, excerpt
 from fcamine.data.labels import require_distinct
 from fcamine.data.onehot import BLOCK_CELLS, encode_onehot
+from fcamine.frames.atomic import replacing
+
+if TYPE_CHECKING:
+    from fcamine.data.transactions import Transactions
 
 COUNT = re.compile(r"[0-9]{1,18}")
 CROSSES = re.compile(r"[Xx.]*")
@@ -56,12 +63,22 @@ def _split_header(lines: list[tuple[int, str]]) -> tuple[int, int, list[tuple[in
     return n_objects, n_attributes, body
 
 
-def cxt_chunks(
-    offsets: np.ndarray, codes: np.ndarray, labels: np.ndarray, index: pd.Index
+def write_cxt(data: "Transactions", path: Path) -> None:
+    if data.weights is not None and (data.weights != 1).any():
+        raise ValueError("A .cxt file cannot hold weights. Encode the data without them.")
+    if path.suffix.lower() == ".zip":
+        raise ValueError("A .cxt file can be compressed as .gz, .bz2 or .xz, but not as .zip.")
+    objects, attributes = _names(data.index), _names(data.labels)
+    require_distinct(pd.Index(attributes), "items")
+    compressor = COMPRESSORS.get(path.suffix.lower(), io)
+    with replacing(path) as draft, compressor.open(draft, "wb") as file:
+        file.writelines(_chunks(data.offsets, data.codes, objects, attributes))
+
+
+def _chunks(
+    offsets: np.ndarray, codes: np.ndarray, objects: list[str], attributes: list[str]
 ) -> Iterator[bytes]:
     """The content of the file, a block of rows at a time."""
-    objects, attributes = _names(index), _names(labels)
-    require_distinct(pd.Index(attributes), "items")
     header = ["B", "", str(len(objects)), str(len(attributes)), "", *objects, *attributes, ""]
     yield "\n".join(header).encode()
     step = max(1, BLOCK_CELLS // (len(attributes) + 1))

@@ -1,7 +1,7 @@
 """The table in a sheet: its header, and the rows of data below it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from fcamine.data.interop import require_columns
 # A header is looked for within this many rows.
 TOP_ROWS = 50
 SKIP_HINT = "If the header is further down, pass skip_lines= the number of lines above it."
+UNIT = re.compile(r"[-=_$€£¥%°#]+|\(.*\)|\[.*\]")
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
@@ -74,12 +75,15 @@ class Table:
             )
 
 
+def has_names(row: Iterable[str], names: Iterable[str]) -> bool:
+    return {tidy(name).casefold() for name in names} <= {tidy(text).casefold() for text in row}
+
+
 def find_header(sheet: Sheet, names: Sequence[str] = ()) -> int:
     """The first row that has all the `names`, or else the first one below any titles."""
     rows = np.flatnonzero(sheet.filled)[:TOP_ROWS]
-    wanted = {tidy(name).casefold() for name in names}
-    for row in rows if wanted else ():
-        if wanted <= {text.casefold() for text in sheet.texts[sheet.row(row)]}:
+    for row in rows if names else ():
+        if has_names(sheet.texts[sheet.row(row)], names):
             return row
     widest = sheet.filled[rows].max()
     # Notes of the form "Exported:, today" count as titles where an empty row closes them.
@@ -118,8 +122,18 @@ def _header_lacks_corner(table: Table) -> bool:
     )
 
 
+def _starts_with_units(table: Table) -> bool:
+    """Whether the first row has only signs and bracketed words, none of which recur below."""
+    cells = table.sheet.row(table.rows[0])
+    return all(
+        UNIT.fullmatch(table.sheet.texts[cell]) and cell not in table.column(position)[1:]
+        for position, cell in enumerate(cells)
+        if cell != BLANK
+    )
+
+
 def refuse_stray_rows(table: Table) -> None:
-    """Refuse a second header or a row of totals, which would pass for transactions."""
+    """Refuse a second header or a row of units or totals, which would pass for transactions."""
     sheet, hint = table.sheet, "Delete it, or pass skip_lines= to take all rows as they are."
     header = sheet.row(table.header)
     positions = np.flatnonzero(header != BLANK).tolist()
@@ -131,6 +145,8 @@ def refuse_stray_rows(table: Table) -> None:
     if len(repeats) and len(positions) > 1:
         raise LineError(sheet.lines[repeats[0]], f"the row repeats the header. {hint}")
     if len(table.rows) > 1:
+        if _starts_with_units(table):
+            raise LineError(table.line(0), f"the row looks like units or a ruler. {hint}")
         first = table.column(table.first_position)
         if TOTAL.fullmatch(text := sheet.texts[first[-1]]) and first[-1] not in first[:-1]:
             raise LineError(table.line(-1), f"the row {excerpt(text)} looks like totals. {hint}")

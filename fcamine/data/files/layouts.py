@@ -89,9 +89,11 @@ def _refuse_heading(sheet: Sheet) -> None:
     texts = sheet.texts[first]
     is_set_apart = len(gaps) == 1 and gaps[0] < 5 and sheet.filled[rows[: gaps[0] + 1]].max() <= 2
     is_numbered = len(texts) > 1 and all(map(NUMBERED_COLUMN.fullmatch, texts[1:]))
+    is_comment = texts[0].startswith("# ")
     end = rows[gaps[0]] if is_set_apart else rows[0]
     top, rest = np.split(sheet.cells, [sheet.offsets[end + 1]])
-    if (is_set_apart or is_numbered) and rest.any() and not np.isin(top[top != BLANK], rest).any():
+    is_suspect = is_set_apart or is_numbered or is_comment
+    if is_suspect and rest.any() and not np.isin(top[top != BLANK], rest).any():
         raise LineError(
             sheet.lines[rows[0]],
             f"{excerpt(texts[0])} looks like a title or a header, not an item. {BASKETS_HINT}",

@@ -111,7 +111,8 @@ def _read_binary(data: bytes, extension: str, format: str | None, options: Optio
         options.refuse("Parquet files", "sep", "missing", "skip_lines", "sheet")
         return read_parquet(data, format, options)
     options.refuse("workbooks", "sep")
-    return read_sheet(read_workbook(data, options.sheet, options.skip_lines or 0), format, options)
+    sheet = read_workbook(data, options.sheet, options.skip_lines or 0, options.columns)
+    return read_sheet(sheet, format, options)
 
 
 def _read_text(text: bytes, extension: str, format: str | None, options: Options) -> Transactions:

@@ -15,6 +15,8 @@ from fcamine.data.labels import object_array
 
 BLANK = 0
 BATCH_ROWS = 512
+# No-break spaces, the zero-width space, and the byte-order mark that joined files keep inside.
+INVISIBLE = {0xA0: " ", 0x202F: " ", 0x200B: "", 0xFEFF: ""}
 
 
 @dataclass
@@ -87,8 +89,10 @@ def make_sheet(rows: Iterable[Sequence[str]], first_line: int, *, multiline: boo
 
 
 def tidy(text: str) -> str:
-    """One spelling for texts that look the same: no outer spaces, and composed accents."""
-    return unicodedata.normalize("NFC", text.strip())
+    """One spelling for texts that look the same: plain inner spaces, and composed accents."""
+    if text.isascii():
+        return text.strip()
+    return unicodedata.normalize("NFC", text.translate(INVISIBLE).strip())
 
 
 def without(sheet: Sheet, missing: Collection[str]) -> Sheet:

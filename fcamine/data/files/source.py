@@ -8,15 +8,10 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable
 from pathlib import Path, PurePath
 from typing import Any
 
-DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
-}
+COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 DAMAGE = OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
 
 
@@ -47,8 +42,8 @@ def load(path: Path) -> tuple[bytes, str]:
     try:
         if extension == ".zip":
             return _only_member(data)
-        if extension in DECOMPRESS:
-            return DECOMPRESS[extension](data), PurePath(path.stem).suffix.lower()
+        if extension in COMPRESSORS:
+            return COMPRESSORS[extension].decompress(data), PurePath(path.stem).suffix.lower()
     except DAMAGE as error:
         raise ValueError(f"it cannot be unpacked as {extension}: {error}") from None
     return data, extension

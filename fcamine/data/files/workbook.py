@@ -4,6 +4,7 @@ import io
 import warnings
 from typing import Any
 
+from fcamine.data.files.header import TOP_ROWS, has_names
 from fcamine.data.files.sheet import Sheet, make_sheet
 from fcamine.data.files.source import optional_library
 from fcamine.data.table import spell
@@ -11,10 +12,13 @@ from fcamine.data.table import spell
 Rows = list[tuple[Any, ...]]
 
 
-def read_workbook(data: bytes, name: str | None, skip_lines: int) -> Sheet:
+def read_workbook(data: bytes, name: str | None, skip_lines: int, columns: list[str]) -> Sheet:
+    """The named sheet, or else the only one that has data and the `columns`."""
     sheets = _load(data, name, computed=False)
     if len(sheets) != 1:
         sheets = {title: rows for title, rows in sheets.items() if any(map(_has_values, rows))}
+    if len(sheets) > 1 and columns:
+        sheets = {title: rows for title, rows in sheets.items() if _names(rows, columns)} or sheets
     if len(sheets) > 1:
         raise ValueError(f"it has several sheets. Pass sheet= one of {list(sheets)}.")
     title, rows = next(iter(sheets.items()), ("", []))
@@ -27,6 +31,10 @@ def read_workbook(data: bytes, name: str | None, skip_lines: int) -> Sheet:
 
 def _has_values(row: tuple[Any, ...]) -> bool:
     return row.count(None) < len(row)
+
+
+def _names(rows: Rows, columns: list[str]) -> bool:
+    return any(has_names(_texts(row), columns) for row in rows[:TOP_ROWS])
 
 
 def _texts(row: tuple[Any, ...]) -> list[str]:
