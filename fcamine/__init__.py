@@ -7,8 +7,11 @@ if TYPE_CHECKING:
     from fcamine.data import Transactions as Transactions
     from fcamine.data import read as read
     from fcamine.errors import ResultTooLarge as ResultTooLarge
+    from fcamine.frames import read_result as read_result
+    from fcamine.frames import write as write
     from fcamine.itemsets import *  # noqa: F403
     from fcamine.lattice import *  # noqa: F403
+    from fcamine.rules import association_rules as association_rules
 
 __version__ = "0.1.0"
 
@@ -16,6 +19,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "data": ["Transactions", "read"],
     "errors": ["ResultTooLarge"],
+    "frames": ["read_result", "write"],
     "itemsets": [
         "closed_itemsets",
         "count_itemsets",
@@ -27,6 +31,7 @@ _HOMES = {
         "minimal_transversals",
     ],
     "lattice": ["Lattice", "concept_lattice", "iceberg_lattice"],
+    "rules": ["association_rules"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)
