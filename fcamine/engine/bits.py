@@ -21,25 +21,34 @@ BLOCK = 4
 """Words in a block."""
 BLOCK_BYTES = 8 * BLOCK
 
-_VECTOR = ir.VectorType(I64, BLOCK)
+LANES = 2 * BLOCK
+"""32-bit integers in a block."""
+
 _I32 = ir.IntType(32)
 
 
-class _BlockType(types.Type):
-    pass
+class _VectorType(types.Type):
+    def __init__(self, name: str, vector: Any) -> None:
+        self.vector = vector
+        super().__init__(name)
 
 
-_block = _BlockType("block")
+_block = _VectorType("block", ir.VectorType(I64, BLOCK))
+_lanes = _VectorType("lanes", ir.VectorType(_I32, LANES))
+_VECTOR = _block.vector
 
 
-@register_model(_BlockType)
-class _BlockModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _BlockType) -> None:
-        super().__init__(manager, kind, _VECTOR)
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _VectorType) -> None:
+        super().__init__(manager, kind, kind.vector)
 
 
 def _instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Make a kernel function from an LLVM emitter. A parameter of None takes any span."""
+    """Make a kernel function from an LLVM emitter. A parameter of None takes any type.
+
+    A `result` of None is the type of the first argument.
+    """
 
     def define(emit: Callable[..., Any]) -> Any:
         def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -49,7 +58,7 @@ def _instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]]
 
         def infer(context: Any, *given: Any) -> Any:
             actual = [kind or other for kind, other in zip(parameters, given, strict=True)]
-            return result(types.StarArgTuple.from_types(actual)), lower
+            return (result or actual[0])(types.StarArgTuple.from_types(actual)), lower
 
         infer.__name__, infer.__doc__ = emit.__name__, emit.__doc__
         return intrinsic(infer)
@@ -120,17 +129,40 @@ def load(context: Any, builder: Any, span: Any, index: Any) -> Any:
     return builder.load(_pointer(context, builder, span, index, _VECTOR, BLOCK_BYTES), align=1)
 
 
-@_instruction(types.none, None, types.int64, _block)
+@_instruction(_lanes, None, types.int64)
+def load_lanes(context: Any, builder: Any, span: Any, index: Any) -> Any:
+    """The block that starts at `span[index]`, as 32-bit integers."""
+    pointer = _pointer(context, builder, span, index, _lanes.vector, BLOCK_BYTES)
+    return builder.load(pointer, align=1)
+
+
+@_instruction(types.none, None, types.int64, None)
 def store(context: Any, builder: Any, span: Any, index: Any, block: Any) -> None:
     """Write a block from `span[index]` on."""
-    builder.store(block, _pointer(context, builder, span, index, _VECTOR, BLOCK_BYTES), align=1)
+    builder.store(block, _pointer(context, builder, span, index, block.type, BLOCK_BYTES), align=1)
+
+
+def _repeat(builder: Any, value: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(ir.Undefined), value, _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, vector.count)(None))
 
 
 @_instruction(_block, types.int64)
 def broadcast(context: Any, builder: Any, word: Any) -> Any:
     """A block of equal words."""
-    first = builder.insert_element(_VECTOR(ir.Undefined), word, _I32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_I32, BLOCK)(None))
+    return _repeat(builder, word, _VECTOR)
+
+
+@_instruction(_lanes, types.int32)
+def broadcast_lanes(context: Any, builder: Any, value: Any) -> Any:
+    """A block of equal 32-bit integers."""
+    return _repeat(builder, value, _lanes.vector)
+
+
+@_instruction(_lanes, types.int32)
+def lanes_from(context: Any, builder: Any, first: Any) -> Any:
+    """A block of consecutive 32-bit integers."""
+    return builder.add(_repeat(builder, first, _lanes.vector), _lanes.vector(list(range(LANES))))
 
 
 @_instruction(_block, _block)
@@ -153,23 +185,23 @@ def is_subset(context: Any, builder: Any, small: Any, large: Any) -> Any:
     return builder.icmp_unsigned("==", union, I64(0))
 
 
-@_instruction(_block, _block, _block)
+@_instruction(None, None, None)
 def equal(context: Any, builder: Any, left: Any, right: Any) -> Any:
-    """-1 in each word where the blocks agree, and 0 elsewhere."""
-    return builder.sext(builder.icmp_signed("==", left, right), _VECTOR)
+    """-1 in each place where the blocks agree, and 0 elsewhere."""
+    return builder.sext(builder.icmp_signed("==", left, right), left.type)
 
 
-@_instruction(_block, _block, _block)
+@_instruction(None, None, None)
 def less(context: Any, builder: Any, left: Any, right: Any) -> Any:
-    """-1 in each word where the first block is smaller, and 0 elsewhere."""
-    return builder.sext(builder.icmp_signed("<", left, right), _VECTOR)
+    """-1 in each place where the first block is smaller, and 0 elsewhere."""
+    return builder.sext(builder.icmp_signed("<", left, right), left.type)
 
 
-@_instruction(types.int64, _block)
+@_instruction(types.int64, None)
 def sign_bits(context: Any, builder: Any, block: Any) -> Any:
-    """Bit `i` tells whether word `i` is negative."""
-    signs = builder.icmp_signed("<", block, _VECTOR(None))
-    return builder.zext(builder.bitcast(signs, ir.IntType(BLOCK)), I64)
+    """Bit `i` tells whether place `i` is negative."""
+    signs = builder.icmp_signed("<", block, block.type(None))
+    return builder.zext(builder.bitcast(signs, ir.IntType(block.type.count)), I64)
 
 
 @_instruction(types.boolean, None, types.int64, types.int64)
@@ -180,8 +212,9 @@ def claim(context: Any, builder: Any, words: Any, index: Any, value: Any) -> Any
 
 
 def _define_operator(function: Any, instruction: str) -> None:
-    typing_rule(function)(lambda *args: _block(*args) if args == (_block, _block) else None)
-    lower_builtin(function, _BlockType, _BlockType)(
+    pairs = (_block, _block), (_lanes, _lanes)
+    typing_rule(function)(lambda *args: args[0](*args) if args in pairs else None)
+    lower_builtin(function, _VectorType, _VectorType)(
         lambda context, builder, signature, args: getattr(builder, instruction)(*args)
     )
 
@@ -202,14 +235,6 @@ for _function, _name in {
 def whole_blocks(n_words: int) -> int:
     """Round a number of words up to whole blocks."""
     return (n_words + BLOCK - 1) & -BLOCK
-
-
-@inline
-def mix(word: int) -> int:
-    """Scatter a word over all 64 bits, one-to-one (the finaliser of SplitMix64)."""
-    word = (word ^ shift_right(word, 30)) * -4658895280553007687
-    word = (word ^ shift_right(word, 27)) * -7723592293110705685
-    return word ^ shift_right(word, 31)
 
 
 @inline

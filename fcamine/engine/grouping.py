@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from fcamine.engine.jit import helper, kernel
+from fcamine.engine.bits import BLOCK, broadcast, less, load, store, total
+from fcamine.engine.jit import helper, inline, kernel
 from fcamine.engine.run import Run
 from fcamine.engine.structs import Int64s
+
+_FEW = 400
 
 
 def group_rows(groups: Int64s, n_groups: int, run: Run) -> tuple[Int64s, Int64s]:
@@ -38,22 +41,40 @@ def _counting_sort(groups: Int64s, ends: Int64s, rows: Int64s) -> None:
 
 @kernel
 def _number(starts: Int64s, groups: Int64s, start: int, stop: int) -> None:
-    """Mark where groups begin and carry the marks on, which needs no branch on their sizes."""
-    first, end = starts[start], starts[stop]
-    group = start
-    while first < end:
-        last = min(first + 2048, end)
-        for position in range(first, last):
-            groups[position] = 0
-        current = group
-        while starts[group] < last:
-            groups[starts[group]] = group
-            group += 1
-        current = max(current - 1, start)
-        for position in range(first, last):
-            current = max(current, groups[position])
-            groups[position] = current
-        first = last
+    """A short group is written as whole blocks, and the next one writes over the excess."""
+    for group in range(start, stop):
+        position, end = starts[group], starts[group + 1]
+        if position + 3 * BLOCK <= starts[stop]:
+            for block in range(3):
+                store(groups, position + block * BLOCK, broadcast(group))
+            position += 3 * BLOCK
+        while position < end:
+            groups[position] = group
+            position += 1
+
+
+@inline
+def sort_distinct(keys: Int64s, spare: Int64s) -> None:
+    """Sort distinct keys. A short list goes by ranks, which need no branch on the values.
+
+    `spare` has room for the keys and one more block.
+    """
+    if len(keys) > _FEW:
+        sort_pairs(keys, keys)
+        return
+    store(spare, len(keys), broadcast(2**63 - 1))
+    i = 0
+    while i < len(keys):
+        spare[i] = keys[i]
+        i += 1
+    i = 0
+    while i < len(keys):
+        key, n_smaller, j = spare[i], broadcast(0), 0
+        while j < len(keys):
+            n_smaller = n_smaller - less(load(spare, j), broadcast(key))
+            j += BLOCK
+        keys[total(n_smaller)] = key
+        i += 1
 
 
 @helper

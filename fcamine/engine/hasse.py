@@ -78,9 +78,7 @@ def parents_by_walk(database: Database, min_count: int, index: SetIndex, run: Ru
     find_rows(index, parent, run)
     find_rows(index, child, run)
     starts, edges = group_rows(child, len(index.keys), run)
-    links = Links(starts, parent[edges])
-    snow.sort_parents(*links, run)
-    return links
+    return Links(starts, snow.sorted_parents(starts, parent[edges], run))
 
 
 def generators_by_snow(

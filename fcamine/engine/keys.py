@@ -7,6 +7,7 @@ only sets that are in it and has `index_sets` check that it tells all of those a
 
 from __future__ import annotations
 
+import functools
 import itertools
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ from fcamine.engine.structs import Int64s, aligned
 _BUCKET = 8
 """Slots in a cache line. A slot holds the low half of a key, and then a row number plus one."""
 _LOW = 0xFFFFFFFF
-_AHEAD = 24
+AHEAD = 32
+"""How many look-ups earlier a bucket is fetched."""
 
 
 class SetIndex(NamedTuple):
@@ -54,9 +56,9 @@ def index_sets(sets: Sets, n_items: int, run: Run) -> SetIndex:
     keys = np.empty(len(sets), np.int64)
     for seed in itertools.count():
         of_items = item_keys(n_items, seed)
-        run.map_range(lambda a, b, k=of_items: _sum_keys(sets, k, keys, a, b), len(sets))
-        slots, n_repeats = _build(keys, keys[:0], run)
-        if not n_repeats:
+        slots = _blank_slots(len(keys), run)
+        insert = functools.partial(_insert_sets, slots, sets, of_items, keys)
+        if all(run.map_range(insert, len(keys))):
             break
         run.charge(-slots.nbytes)
     return SetIndex(of_items, keys, slots)
@@ -65,8 +67,9 @@ def index_sets(sets: Sets, n_items: int, run: Run) -> SetIndex:
 def group_keys(keys: Int64s, run: Run) -> Int64s:
     """For each row, one row that stands for all with its key (and, rarely, for a few others)."""
     run.charge(keys.nbytes)
-    leaders = np.empty_like(keys)
-    run.charge(-_build(keys, leaders, run)[0].nbytes)
+    leaders, slots = np.empty_like(keys), _blank_slots(len(keys), run)
+    run.map_range(functools.partial(_insert_keys, slots, keys, leaders), len(keys))
+    run.charge(-slots.nbytes)
     return leaders
 
 
@@ -75,14 +78,12 @@ def find_rows(index: SetIndex, keys: Int64s, run: Run) -> None:
     run.map_range(lambda start, stop: find_all(index.slots, keys[start:stop]), len(keys))
 
 
-def _build(keys: Int64s, leaders: Int64s, run: Run) -> tuple[Int64s, int]:
-    if len(keys) >= 2**32 - 1:
+def _blank_slots(n_rows: int, run: Run) -> Int64s:
+    if n_rows >= 2**31:
         raise run.too_large()
-    n_slots = (len(keys) * 2 // 9 + 1) * _BUCKET
+    n_slots = (n_rows * 2 // 9 + 1) * _BUCKET
     run.charge(8 * n_slots)
-    slots = aligned(np.zeros(n_slots + _BUCKET, np.int64))[:n_slots]
-    repeats = run.map_range(lambda a, b: _insert(slots, keys, leaders, a, b), len(keys))
-    return slots, sum(repeats)
+    return aligned(np.zeros(n_slots + _BUCKET, np.int64))[:n_slots]
 
 
 @inline
@@ -92,12 +93,6 @@ def key_of(sets: Sets, row: int, of_items: Int64s) -> int:
         key += of_items[item_at(sets, position)]
         position += 1
     return key
-
-
-@kernel
-def _sum_keys(sets: Sets, of_items: Int64s, keys: Int64s, start: int, stop: int) -> None:
-    for row in range(start, stop):
-        keys[row] = key_of(sets, row, of_items)
 
 
 @inline
@@ -129,33 +124,49 @@ def find(slots: Int64s, key: int) -> int:
         bucket = bucket + _BUCKET if bucket + _BUCKET < len(slots) else 0
 
 
+@inline
+def fetch(slots: Int64s, key: int) -> None:
+    """Start loading the bucket of a key that will soon be looked up."""
+    prefetch(slots, _home(slots, key))
+
+
 @kernel
 def find_all(slots: Int64s, keys: Int64s) -> None:
     for i in range(len(keys)):
-        if i + _AHEAD < len(keys):
-            prefetch(slots, _home(slots, keys[i + _AHEAD]))
+        fetch(slots, keys[min(i + AHEAD, len(keys) - 1)])
         keys[i] = find(slots, keys[i])
 
 
+@inline
+def _insert(slots: Int64s, key: int, row: int) -> int:
+    """Insert a row, safely beside other threads. Returns it, or the row that matches instead."""
+    bucket = _home(slots, key)
+    while True:
+        matches, empty = _scan(slots, bucket, key)
+        if matches:
+            return (slots[bucket + lowest_bit(matches)] & _LOW) - 1
+        if not empty:
+            bucket = bucket + _BUCKET if bucket + _BUCKET < len(slots) else 0
+        elif claim(slots, bucket + lowest_bit(empty), (key & _LOW) << 32 | row + 1):
+            return row
+
+
 @kernel
-def _insert(slots: Int64s, keys: Int64s, leaders: Int64s, start: int, stop: int) -> int:
-    """Insert rows, safely beside other threads. Returns how many met a match instead."""
-    n_repeats = 0
+def _insert_keys(slots: Int64s, keys: Int64s, leaders: Int64s, start: int, stop: int) -> None:
     for row in range(start, stop):
-        if row + _AHEAD < stop:
-            prefetch(slots, _home(slots, keys[row + _AHEAD]))
-        key, leader = keys[row], row
-        bucket = _home(slots, key)
-        while True:
-            matches, empty = _scan(slots, bucket, key)
-            if matches:
-                leader = (slots[bucket + lowest_bit(matches)] & _LOW) - 1
-                break
-            if not empty:
-                bucket = bucket + _BUCKET if bucket + _BUCKET < len(slots) else 0
-            elif claim(slots, bucket + lowest_bit(empty), (key & _LOW) << 32 | row + 1):
-                break
-        n_repeats += leader != row
-        if len(leaders):
-            leaders[row] = leader
-    return n_repeats
+        fetch(slots, keys[min(row + AHEAD, stop - 1)])
+        leaders[row] = _insert(slots, keys[row], row)
+
+
+@kernel
+def _insert_sets(
+    slots: Int64s, sets: Sets, of_items: Int64s, keys: Int64s, start: int, stop: int
+) -> bool:
+    """Compute the keys and insert them. False if the index cannot tell two of them apart."""
+    for row in range(start - AHEAD, stop):
+        if row + AHEAD < stop:
+            keys[row + AHEAD] = key_of(sets, row + AHEAD, of_items)
+            fetch(slots, keys[row + AHEAD])
+        if row >= start and _insert(slots, keys[row], row) != row:
+            return False
+    return True

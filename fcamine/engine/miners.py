@@ -75,7 +75,9 @@ def _extremes_of_classes(database: Database, query: Query, run: Run) -> Itemsets
 
 def _rare(database: Database, query: Query, run: Run) -> Iterator[Part]:
     """A first walk finds the frequent generators, so that the second keeps only minimal sets."""
-    subsets = Query(GENERATORS, query.min_count, max_length=query.max_length - 1)
+    subsets = Query(
+        GENERATORS, query.min_count, 0, query.max_length - 1, item_keys(len(database.counts))
+    )
     known = gather(search(database, subsets, run), run).itemsets
     index = index_sets(known.sets, len(database.counts), run)
     run.found = 0

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fcamine.engine.bits import prefetch
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets, blank_sets, copy_bytes
@@ -69,7 +70,8 @@ def _buckets(chunks: list[Chunk], n_groups: int) -> tuple[Int64s, int, list[Chun
     """
     low = min((int(chunk.counts.min()) for chunk in chunks), default=0)
     high = max((int(chunk.counts.max()) for chunk in chunks), default=0)
-    if (high - low) * n_groups < 4096 + sum(len(chunk.counts) for chunk in chunks) // 2:
+    n_rows = sum(len(chunk.counts) for chunk in chunks)
+    if (high - low) * n_groups < 4096 + min(4 * n_rows, n_rows // 2 + (1 << 18)):
         return np.arange(high, low - 1, -1), high, chunks
     values = np.unique(np.concatenate([np.unique(chunk.counts) for chunk in chunks]))
     ranked = [chunk._replace(counts=np.searchsorted(values, chunk.counts)) for chunk in chunks]
@@ -101,6 +103,8 @@ def _scatter(
         place, position = bucket.row, bucket.position
         start, length = offsets[row], offsets[row + 1] - offsets[row]
         bucket.row, bucket.position = place + 1, position + length
+        prefetch(new_offsets, place + 16)
+        prefetch(new_data, position * width + 128)
         new_offsets[place] = position
         room = new_data[position * width : bucket.end * width]
         copy_bytes(data[start * width :], room, length * width)

@@ -9,50 +9,51 @@ from __future__ import annotations
 
 import numpy as np
 
-from fcamine.engine.bits import BLOCK, broadcast, less, load, store, total
+from fcamine.engine.bits import LANES, broadcast_lanes, less, load_lanes, popcount, sign_bits
 from fcamine.engine.grouping import sort_pairs
 from fcamine.engine.jit import kernel
-from fcamine.engine.keys import SetIndex, find_all, key_of
+from fcamine.engine.keys import AHEAD, SetIndex, fetch, find, key_of
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets, blank_sets, concatenate, item_at, offsets_of, put_item
 from fcamine.engine.structs import Int32s, Int64s
 from fcamine.engine.transversals import dualize
 
-_FEW = 12
+_FEW = 2 * LANES
 
 
 def parents_from_generators(
     index: SetIndex, generators: Sets, starts: Int64s, run: Run
 ) -> tuple[Int64s, Int64s]:
     """Where each concept's parents start, and the parents, ascending for each concept."""
-    n_parents = np.zeros(len(index.keys), np.int64)
+    n_parents = np.zeros(len(index.keys) + 1, np.int64)
 
-    def find_parents(start: int, stop: int) -> list[Int32s]:
-        found = []
+    def find_parents(start: int, stop: int) -> tuple[int, int, Int32s]:
+        # A concept with one generator has a parent for each of its items, so this is a good guess.
+        size = generators.offsets[starts[stop]] - generators.offsets[starts[start]]
+        ids, end, ring = np.empty(size + _FEW, np.int32), 0, np.empty(AHEAD, np.int64)
         for faces in dualize(generators, starts, range(start, stop), len(index.item_keys), run):
-            run.charge(12 * len(faces.sets), len(faces.sets))
-            keys = np.empty(len(faces.sets), np.int64)
-            _subtract_faces(
-                faces.sets, faces.starts, index.keys[faces.first :], index.item_keys, keys
-            )
-            find_all(index.slots, keys)
-            found.append(keys.astype(np.int32))
-            n_parents[faces.first : faces.first + len(faces.starts) - 1] += np.diff(faces.starts)
-        return found
+            n_faces, own = len(faces.sets), slice(faces.first, faces.first + len(faces.starts) - 1)
+            run.charge(12 * n_faces, n_faces)
+            if end + n_faces + _FEW > len(ids):
+                ids = np.concatenate([ids, np.empty(len(ids) + n_faces, np.int32)])
+            keys = index.keys[own]
+            _look_up(faces.sets, faces.starts, keys, index.slots, index.item_keys, ids[end:], ring)
+            n_parents[1:][own] += np.diff(faces.starts)
+            end += n_faces
+        return start, stop, ids
 
-    parts = [part for found in run.map_range(find_parents, len(n_parents)) for part in found]
-    parents = np.concatenate(parts, dtype=np.int64)
+    pieces = run.map_range(find_parents, len(index.keys))
+    parent_starts = np.cumsum(n_parents, out=n_parents)
+    parents = np.empty(parent_starts[-1], np.int64)
+    run.each(lambda piece: _sort_each(parent_starts, *piece, parents), pieces)
     run.charge(-4 * len(parents))
-    parent_starts = offsets_of(n_parents)
-    sort_parents(parent_starts, parents, run)
     return parent_starts, parents
 
 
-def sort_parents(starts: Int64s, parents: Int64s, run: Run) -> None:
-    def sort(start: int, stop: int) -> None:
-        _sort_each(starts[start : stop + 1], parents, np.empty(_FEW, np.int64))
-
-    run.map_range(sort, len(starts) - 1)
+def sorted_parents(starts: Int64s, parents: Int64s, run: Run) -> Int64s:
+    ids = np.append(parents.astype(np.int32), np.zeros(_FEW, np.int32))
+    run.map_range(lambda a, b: _sort_each(starts, a, b, ids[starts[a] :], parents), len(starts) - 1)
+    return parents
 
 
 def generators_from_parents(
@@ -83,33 +84,46 @@ def generators_from_parents(
 
 
 @kernel
-def _subtract_faces(
-    faces: Sets, starts: Int64s, concept_keys: Int64s, item_keys: Int64s, keys: Int64s
+def _look_up(
+    faces: Sets,
+    starts: Int64s,
+    keys: Int64s,
+    index: Int64s,
+    item_keys: Int64s,
+    ids: Int32s,
+    ring: Int64s,
 ) -> None:
-    for concept in range(len(starts) - 1):
-        face = starts[concept]
-        while face < starts[concept + 1]:
-            keys[face] = concept_keys[concept] - key_of(faces, face, item_keys)
-            face += 1
+    """Find each concept less its face. A key waits in the ring while its bucket is fetched."""
+    n_faces, concept = len(faces.offsets) - 1, 0
+    for face in range(n_faces + AHEAD):
+        if face >= AHEAD:
+            ids[face - AHEAD] = find(index, ring[face & (AHEAD - 1)])
+        if face < n_faces:
+            concept += face == starts[concept + 1]
+            while face == starts[concept + 1]:
+                concept += 1
+            ring[face & (AHEAD - 1)] = key = keys[concept] - key_of(faces, face, item_keys)
+            fetch(index, key)
 
 
 @kernel
-def _sort_each(starts: Int64s, values: Int64s, few: Int64s) -> None:
-    """Sort short lists of distinct values. Ranks need no branch that depends on the values."""
-    for group in range(len(starts) - 1):
-        own = values[starts[group] : starts[group + 1]]
-        if len(own) > _FEW or starts[group] + _FEW > starts[len(starts) - 1]:
+def _sort_each(starts: Int64s, start: int, stop: int, ids: Int32s, parents: Int64s) -> None:
+    """Copy the ids of these concepts, each list in order. `_FEW` spare ids follow the last."""
+    for concept in range(start, stop):
+        own = parents[starts[concept] : starts[concept + 1]]
+        given, i = ids[starts[concept] - starts[start] :], 0
+        if len(own) > _FEW:
+            while i < len(own):
+                own[i] = given[i]
+                i += 1
             sort_pairs(own, own)
             continue
-        for part in range(_FEW // BLOCK):
-            store(few, part * BLOCK, broadcast(1 << 62))
-        for i in range(len(own)):
-            few[i] = own[i]
-        for i in range(len(own)):
-            value, smaller = few[i], broadcast(0)
-            for part in range(_FEW // BLOCK):
-                smaller = smaller - less(load(few, part * BLOCK), broadcast(value))
-            own[total(smaller)] = value
+        low, high, present = load_lanes(given, 0), load_lanes(given, LANES), (1 << len(own)) - 1
+        while i < len(own):  # by rank, which needs no branch on the ids
+            value = broadcast_lanes(given[i])
+            smaller = sign_bits(less(low, value)) | sign_bits(less(high, value)) << LANES
+            own[popcount(smaller & present)] = given[i]
+            i += 1
 
 
 @kernel

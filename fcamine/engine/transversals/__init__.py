@@ -11,7 +11,14 @@ from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets, blank_sets
 from fcamine.engine.structs import Int64s
 from fcamine.engine.transversals import berge, mmcs
-from fcamine.engine.transversals.hypergraph import DONE, OUTPUT_FULL, SCRATCH_FULL, TOO_HARD, Batch
+from fcamine.engine.transversals.hypergraph import (
+    DONE,
+    OUTPUT_FULL,
+    SCRATCH_FULL,
+    SPARE_ROWS,
+    TOO_HARD,
+    Batch,
+)
 
 OUTPUT_ROWS = 1 << 15
 """The output is small and reused, so that it stays in the cache for whoever reads it."""
@@ -35,7 +42,7 @@ def dualize(
     edges: Sets, starts: Int64s, groups: range, n_items: int, run: Run, method: str = "auto"
 ) -> Iterator[Transversals]:
     """Yield the minimal transversals of the hypergraphs `edges[starts[g]:starts[g + 1]]`."""
-    n_rows = OUTPUT_ROWS + n_items + 1
+    n_rows = OUTPUT_ROWS + n_items + SPARE_ROWS + 1
     batch = Batch(
         edges=edges,
         starts=starts,

@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from fcamine.engine.bits import popcount
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.sets import item_at
 from fcamine.engine.structs import Int64s
 from fcamine.engine.transversals.hypergraph import (
     DONE,
@@ -23,10 +22,11 @@ from fcamine.engine.transversals.hypergraph import (
     PAUSED,
     SCRATCH_FULL,
     SLICE,
+    SPARE_ROWS,
     TOO_HARD,
     Batch,
     emit_bits,
-    emit_item,
+    emit_singletons,
     finish,
     has_room,
     load,
@@ -45,13 +45,10 @@ def dualize(batch: Batch) -> int:
             first, last = batch.starts[batch.group], batch.starts[batch.group + 1]
             length = edges.offsets[min(first + 1, last)] - edges.offsets[first]
             has_place = batch.group - batch.first + 2 < len(batch.found_starts)
-            if not (has_place and has_room(batch, length, length)):
+            if not (has_place and has_room(batch, length + SPARE_ROWS, length)):
                 return OUTPUT_FULL
             if last - first == 1:
-                position = edges.offsets[first]
-                while position < edges.offsets[last]:
-                    emit_item(batch, item_at(edges, position))
-                    position += 1
+                emit_singletons(batch, edges.data[edges.offsets[first] * edges.width :], length)
                 finish(batch)
                 continue
             load(batch)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from fcamine.engine.bits import BLOCK_BYTES, lowest_bit
 from fcamine.engine.jit import helper, inline
-from fcamine.engine.sets import Sets, item_at, put_item
-from fcamine.engine.structs import Int64s, Struct
+from fcamine.engine.sets import Sets, copy_blocks, item_at, put_item
+from fcamine.engine.structs import Bytes, Int64s, Struct
 
 DONE, PAUSED, OUTPUT_FULL, SCRATCH_FULL = range(4)
 """Why a kernel returned."""
@@ -13,6 +13,7 @@ DONE, PAUSED, OUTPUT_FULL, SCRATCH_FULL = range(4)
 NEW, LOADED, MULTIPLYING, TOO_HARD, SEARCHING = range(5)
 """The stages of one hypergraph. The last two are MMCS's."""
 
+SPARE_ROWS = 16
 SLICE = 1 << 21
 """The work of one call, in operations on words."""
 
@@ -63,11 +64,16 @@ def has_room(batch: Batch, n_rows: int, n_positions: int) -> bool:
 
 
 @inline
-def emit_item(batch: Batch, item: int) -> None:
-    end = batch.found.offsets[batch.n_found]
-    put_item(batch.found, end, item)
-    batch.n_found += 1
-    batch.found.offsets[batch.n_found] = end + 1
+def emit_singletons(batch: Batch, items: Bytes, n_items: int) -> None:
+    """Output each item as a set. A fixed number of offsets is written, to save a branch."""
+    found, offsets = batch.found, batch.found.offsets[batch.n_found :]
+    end = offsets[0]
+    copy_blocks(items, found.data[end * found.width :], n_items * found.width)
+    for i in range(SPARE_ROWS):
+        offsets[i] = end + i
+    for i in range(SPARE_ROWS, n_items + 1):
+        offsets[i] = end + i
+    batch.n_found += n_items
 
 
 @inline
@@ -96,16 +102,17 @@ def load(batch: Batch) -> None:
         n_items += degrees[item] == 0
         degrees[item] += 1
         position += 1
-    n_vertices = 0
-    for i in range(n_items):
-        item = vertices[i]
-        if degrees[item] == last - first:
-            emit_item(batch, item)
-            degrees[item] = 0
-        else:
-            vertices[n_vertices] = item
-            n_vertices += 1
-            degrees[item] = n_vertices
+    found, n_found, n_vertices, i = batch.found, batch.n_found, 0, 0
+    end = found.offsets[n_found]
+    while i < n_items:
+        vertices[n_vertices] = item = vertices[i]
+        is_alone = degrees[item] == last - first
+        put_item(found, end, item)
+        found.offsets[n_found + 1] = end + 1
+        n_found, end, n_vertices = n_found + is_alone, end + is_alone, n_vertices + 1 - is_alone
+        degrees[item] = n_vertices * (1 - is_alone)
+        i += 1
+    batch.n_found = n_found
     batch.n_vertices, batch.width = n_vertices, (n_vertices >> 6) + 1
 
 

@@ -16,16 +16,19 @@ Merged rows have no numbers, so the key here sums over the items that the rows s
 from __future__ import annotations
 
 from fcamine.engine.jit import inline
-from fcamine.engine.structs import Table
-from fcamine.engine.walk.counting import implies_any
-from fcamine.engine.walk.tree import Entry, Node, Walk, emit
+from fcamine.engine.walk.counting import implies
+from fcamine.engine.walk.tree import SPARSE, Node, Walk, emit
 
 
 @inline
-def has_twin(walk: Walk, parent: Node, node: Node, behind: Table[Entry], layout: int) -> bool:
-    for i in range(len(behind)):
-        is_tie = behind[i].count == node.count
-        if is_tie and implies_any(walk, parent, node, behind[i : i + 1], layout):
+def has_twin(
+    walk: Walk, parent: Node, node: Node, position: int, n_behind: int, layout: int
+) -> bool:
+    """Whether a later sibling has the node's rows, and will be expanded in its place."""
+    for i in range(n_behind if layout == SPARSE else parent.n_candidates - position - 1):
+        other = walk.behind[i] if layout == SPARSE else position + 1 + i
+        is_tie = other < parent.n_candidates and parent.counts[other] == node.count
+        if is_tie and implies(walk, parent, node, other, layout):
             return True
     return False
 

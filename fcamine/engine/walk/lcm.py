@@ -9,16 +9,15 @@ itemset is therefore reached once, and nothing found has to be remembered.
 from __future__ import annotations
 
 from fcamine.engine.jit import inline
-from fcamine.engine.structs import Table
-from fcamine.engine.walk.counting import implies_any
-from fcamine.engine.walk.tree import Entry, Node, Walk, emit
+from fcamine.engine.walk.counting import implies_behind
+from fcamine.engine.walk.tree import Node, Walk, emit
 
 
 @inline
 def preserves_prefix(
-    walk: Walk, parent: Node, node: Node, barred: Table[Entry], layout: int
+    walk: Walk, parent: Node, node: Node, position: int, n_behind: int, layout: int
 ) -> bool:
-    return not implies_any(walk, parent, node, barred, layout)
+    return not implies_behind(walk, parent, node, position, n_behind, layout)
 
 
 @inline

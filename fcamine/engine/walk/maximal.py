@@ -12,14 +12,14 @@ from fcamine.engine.columns import count_both, intersect
 from fcamine.engine.jit import helper, inline
 from fcamine.engine.sets import put_item
 from fcamine.engine.structs import Int64s
-from fcamine.engine.walk.tree import SPARSE, WORD, Entry, Node, Walk, emit, has_scratch, swap
+from fcamine.engine.walk.tree import SPARSE, WORD, Node, Walk, emit, has_scratch
 
 
 @helper
 def report(walk: Walk, node: Node) -> None:
-    entries, count, n_pivots = node.entries, node.count, 0
-    if node.n_candidates == 0:
-        if len(entries):
+    count, n_pivots = node.count, 0
+    if node.stop == 0:
+        if node.is_extensible:
             return
     elif node.layout == SPARSE:  # too few items go together for a pivot to pay
         return
@@ -33,30 +33,37 @@ def report(walk: Walk, node: Node) -> None:
         else:
             intersect(node.tidset, node.tidset, rows)
         for i in range(node.n_candidates):
-            left = _count(node, rows, entries[i])
+            left = _count(node, rows, node.columns[i])
             if left >= walk.min_count:
-                _restrict(node, rows, entries[i])
-                put_item(walk.implied, node.n_implied + n_pivots, entries[i].item)
-                swap(entries[i], entries[n_pivots])
+                _restrict(node, rows, node.columns[i])
+                put_item(walk.implied, node.n_implied + n_pivots, node.items[i])
+                _swap(node, i, n_pivots)
                 count, n_pivots = left, n_pivots + 1
         node.next = n_pivots
-        for i in range(node.n_candidates, len(entries)):
-            if _count(node, rows, entries[i]) >= walk.min_count:
+        for i in range(node.n_candidates, len(node.items)):
+            if _count(node, rows, node.columns[i]) >= walk.min_count:
                 return
     if walk.min_length <= node.n_chosen + node.n_implied + n_pivots <= walk.max_length:
         emit(walk, node.n_chosen, node.n_implied + n_pivots, count, 0)
 
 
 @inline
-def _count(node: Node, rows: Int64s, entry: Entry) -> int:
+def _count(node: Node, rows: Int64s, column: int) -> int:
     if node.layout == WORD:
-        return popcount(rows[0] & entry.column)
-    return count_both(rows, node.matrix[entry.column :], node.shifts)
+        return popcount(rows[0] & column)
+    return count_both(rows, node.matrix[column:], node.shifts)
 
 
 @inline
-def _restrict(node: Node, rows: Int64s, entry: Entry) -> None:
+def _restrict(node: Node, rows: Int64s, column: int) -> None:
     if node.layout == WORD:
-        rows[0] &= entry.column
+        rows[0] &= column
     else:
-        intersect(rows, node.matrix[entry.column :], rows)
+        intersect(rows, node.matrix[column:], rows)
+
+
+@inline
+def _swap(node: Node, i: int, j: int) -> None:
+    node.items[i], node.items[j] = node.items[j], node.items[i]
+    node.counts[i], node.counts[j] = node.counts[j], node.counts[i]
+    node.columns[i], node.columns[j] = node.columns[j], node.columns[i]

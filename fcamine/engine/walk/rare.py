@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from fcamine.engine.jit import helper
 from fcamine.engine.sets import put_item
-from fcamine.engine.walk.counting import count_in
+from fcamine.engine.walk.counting import count_at
 from fcamine.engine.walk.tree import Node, Walk, emit
 
 
@@ -18,7 +18,7 @@ from fcamine.engine.walk.tree import Node, Walk, emit
 def report(walk: Walk, parent: Node, position: int, node: Node) -> None:
     if walk.min_length <= node.n_chosen + 1 <= walk.max_length:
         for i in range(position):
-            count = count_in(walk, parent, node, parent.entries[i], parent.layout)
+            count = count_at(walk, parent, node, i, parent.layout)
             if count < walk.min_count:
-                put_item(walk.chosen, node.n_chosen, parent.entries[i].item)
+                put_item(walk.chosen, node.n_chosen, parent.items[i])
                 emit(walk, node.n_chosen + 1, 0, count, 0)

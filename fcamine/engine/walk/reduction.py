@@ -35,26 +35,26 @@ _GOLDEN = -7046029254386353131
 @helper
 def narrow(walk: Walk, node: Node) -> None:
     """Turn the columns of a node with a count of 64 or less into single words."""
-    entries, tidset, matrix = node.entries, node.tidset, node.matrix
-    if not has_scratch(walk, node, 2 * len(entries)):
+    columns, tidset, matrix = node.columns, node.tidset, node.matrix
+    if not has_scratch(walk, node, 2 * len(node.items)):
         return
-    old, new = carve(walk, node, len(entries)), carve(walk, node, len(entries))
+    old, new = carve(walk, node, len(node.items)), carve(walk, node, len(node.items))
     fill(new, 0)
     n_bits = 0
     for word in range(len(tidset)):
         rows = tidset[word]
         if rows:
-            for i in range(len(entries)):
-                old[i] = matrix[entries[i].column + word]
+            for i in range(len(node.items)):
+                old[i] = matrix[columns[i] + word]
             weight = 1 << node.shifts[word]
             while rows:
                 bit, bits = lowest_bit(rows), shift_right(-1, 64 - weight) << n_bits
-                for i in range(len(entries)):
+                for i in range(len(node.items)):
                     new[i] |= -(shift_right(old[i], bit) & 1) & bits
                 n_bits += weight
                 rows &= rows - 1
-    for i in range(len(entries)):
-        entries[i].column = new[i]
+    for i in range(len(node.items)):
+        columns[i] = new[i]
     node.layout, node.word = WORD, shift_right(-1, 64 - node.count)
 
 
@@ -69,7 +69,7 @@ def n_rows_of(node: Node) -> int:
 @helper
 def merge(walk: Walk, node: Node, n_rows: int, n_distinguishing: int) -> None:
     """Rebuild the node's matrix, merging the rows that agree on its first entries."""
-    n_entries, n_words = len(node.entries), len(node.tidset)
+    n_entries, n_words = len(node.items), len(node.tidset)
     width = (n_entries + 63) >> 6
     most = min(n_rows, 1 << min(n_distinguishing, 40))
     table_size = 16
@@ -131,13 +131,13 @@ def _merge_rows(
                 code = (code ^ shift_right(code, 32) ^ bits[i * TILE]) * _GOLDEN
                 i += 1
             slot = shift_right(code, shift)
-            while table[slot]:
+            while True:
                 row = rows[table[slot] :]
                 differ, i = (row[last] & last_mask) ^ tail, 0
                 while i < last:
                     differ |= row[i] ^ bits[i * TILE]
                     i += 1
-                if not differ:
+                if (differ == 0) | (table[slot] == 0):
                     break
                 slot = (slot + 1) & wrap
             is_new = table[slot] == 0
@@ -155,10 +155,10 @@ def _merge_rows(
 @inline
 def _read_tiles(node: Node, word: int, tiles: Int64s) -> None:
     """Turn one block of all columns into rows."""
-    entries, matrix = node.entries, node.matrix
-    for i in range(len(entries)):
-        store(tiles, i * BLOCK, load(matrix, entries[i].column + word))
-    for i in range(len(entries), len(tiles) // BLOCK):
+    columns, matrix = node.columns, node.matrix
+    for i in range(len(node.items)):
+        store(tiles, i * BLOCK, load(matrix, columns[i] + word))
+    for i in range(len(node.items), len(tiles) // BLOCK):
         store(tiles, i * BLOCK, broadcast(0))
     for i in range(len(tiles) // TILE):
         transpose(tiles[i * TILE :])
@@ -180,8 +180,8 @@ def _place_rows(rows: Int64s, n_rows: int, width: int, places: Int64s, row_at: I
 
 @inline
 def _write_columns(node: Node, rows: Int64s, row_at: Int32s, tile: Int64s) -> None:
-    entries, matrix, n_words = node.entries, node.matrix, len(node.tidset)
-    width = (len(entries) + 63) >> 6
+    columns, matrix, n_words = node.columns, node.matrix, len(node.tidset)
+    width = (len(node.items) + 63) >> 6
     for part in range(width):
         for block in range(n_words // BLOCK):
             members = row_at[block * TILE :]
@@ -189,7 +189,7 @@ def _write_columns(node: Node, rows: Int64s, row_at: Int32s, tile: Int64s) -> No
                 for lane in range(BLOCK):
                     tile[bit * BLOCK + lane] = rows[members[lane * 64 + bit] * (width + 1) + part]
             transpose(tile)
-            for i in range(64 * part, min(64 * part + 64, len(entries))):
+            for i in range(64 * part, min(64 * part + 64, len(node.items))):
                 store(matrix, i * n_words + block * BLOCK, load(tile, (i & 63) * BLOCK))
-    for i in range(len(entries)):
-        entries[i].column = i * n_words
+    for i in range(len(node.items)):
+        columns[i] = i * n_words

@@ -7,24 +7,36 @@ cost follows the non-zeros, however many items there are.
 
 from __future__ import annotations
 
-from fcamine.engine.bits import fill, lowest_bit, popcount, prefetch, select, shift_right
+from fcamine.engine.bits import (
+    LANES,
+    broadcast_lanes,
+    fill,
+    load_lanes,
+    lowest_bit,
+    popcount,
+    prefetch,
+    shift_right,
+    store,
+)
 from fcamine.engine.columns import N_POWERS, count_powers, lay_out, words_needed
 from fcamine.engine.jit import helper, inline
-from fcamine.engine.structs import Int32s, Table
+from fcamine.engine.structs import Int32s
 from fcamine.engine.walk.tree import (
     BLOCKS,
-    ENTRY_WORDS,
     SPARSE,
     WORD,
-    Entry,
     Node,
     Walk,
-    as_entries,
     as_int32s,
     carve,
     carve_int32s,
     has_scratch,
 )
+from fcamine.engine.walk.words import find_frequent
+
+BAND = 1 << 15
+"""The cells after which a band of rows ends, unless there are many entries."""
+STRIDE = 3 * LANES
 
 
 @inline
@@ -34,35 +46,106 @@ def _rows_of(parent: Node, position: int) -> Int32s:
 
 
 @helper
-def deliver(walk: Walk, parent: Node, position: int, count: int) -> None:
-    """Tally the parent's entries over the child's rows, and list in `seen` those that occur.
+def _gather(walk: Walk, parent: Node, rows: Int32s, first: int) -> tuple[int, int]:
+    """Copy a band of rows into one flat list, noting each cell's row. Returns where both end.
 
-    At a count of 64 or less each row adds bits of its own, so a tally is a whole column.
+    A loop over each short row would lose more to its unpredictable end than to its cells.
     """
-    tally, seen = walk.tally, walk.seen
-    for i in range(walk.n_seen):
-        tally[seen[i]] = 0
-    rows = _rows_of(parent, position)
-    starts, cells, weights = parent.row_starts, parent.cells, parent.weights
-    n_seen = n_bits = n_cells = 0
-    for i in range(len(rows)):
-        if i + 8 < len(rows):
-            prefetch(starts, rows[i + 8])
-            prefetch(cells, starts[rows[i + 4]])
-        row = rows[i]
-        share = weights[row]
-        if count <= 64:
-            share, n_bits = shift_right(-1, 64 - share) << n_bits, n_bits + share
-        cell, end = starts[row], starts[row + 1]
+    if first == 0 and walk.n_gathered:
+        return len(rows), walk.n_gathered
+    starts, cells, band, owners = parent.row_starts, parent.cells, walk.band, walk.owners
+    i, n_cells, limit = first, 0, max(BAND, len(parent.items) >> 1)
+    while i < len(rows) and n_cells < limit:
+        if i + 12 < len(rows):
+            prefetch(starts, rows[i + 12])
+            prefetch(cells, starts[rows[i + 6]])
+            prefetch(cells, starts[rows[i + 6]] + 16)
+        cell, end = starts[rows[i]], starts[rows[i] + 1]
+        place, owner = n_cells, broadcast_lanes(i - first)
         n_cells += end - cell
+        if end + STRIDE <= len(cells):
+            while cell < end:
+                for block in range(STRIDE // LANES):
+                    store(band, place + block * LANES, load_lanes(cells, cell + block * LANES))
+                    store(owners, place + block * LANES, owner)
+                cell, place = cell + STRIDE, place + STRIDE
         while cell < end:
-            entry = cells[cell]
-            seen[n_seen] = entry
-            n_seen += tally[entry] == 0
-            tally[entry] += share
-            cell += 1
-    walk.n_seen = n_seen
-    walk.work += n_cells >> 4
+            band[place], owners[place] = cells[cell], i - first
+            cell, place = cell + 1, place + 1
+        i += 1
+    walk.work += n_cells >> 5
+    walk.n_gathered = n_cells if i - first == len(rows) else 0
+    return i, n_cells
+
+
+@helper
+def deliver(walk: Walk, parent: Node, position: int, count: int) -> tuple[int, int]:
+    """Tally the parent's entries over the child's rows, which number `count`.
+
+    The frequent ones go to `walk.ahead` and `walk.behind`; returns how many to each. At a count of
+    64 or less each row adds bits of its own, so a tally is a whole column.
+    """
+    tally, band, owners, shares = walk.tally, walk.band, walk.owners, walk.shares
+    if walk.n_touched < 0:
+        fill(tally[: -walk.n_touched], 0)
+    for i in range(walk.n_touched):
+        tally[band[i]] = 0
+
+    rows, n_entries = _rows_of(parent, position), len(parent.items)
+    first = n_bits = walk.n_gathered = 0
+    if walk.depth == 0 and count > 64:  # the root has the counts of the data
+        for i in range(n_entries):
+            tally[i] = parent.counts[i]
+        first = len(rows)
+    while first < len(rows):
+        last, n_cells = _gather(walk, parent, rows, first)
+        is_few = 2 * n_cells < n_entries and last - first == len(rows)
+        if count == len(rows) and count > 64 and not is_few:
+            for cell in range(n_cells):
+                tally[band[cell]] += 1
+            first = last
+            continue
+        i = first
+        while i < last:
+            weight = 1 if count == len(rows) else parent.weights[rows[i]]
+            shares[i - first] = shift_right(-1, 64 - weight) << n_bits if count <= 64 else weight
+            n_bits += weight
+            i += 1
+        if is_few:
+            return _tally_few(walk, position, count, n_cells)
+        for cell in range(n_cells):
+            tally[band[cell]] += shares[owners[cell]]
+        first = last
+
+    walk.n_touched = -n_entries
+    bits, min_count = -(count <= 64), walk.min_count
+    return (
+        find_frequent(tally, 0, position, bits, min_count, walk.ahead),
+        find_frequent(tally, position + 1, n_entries, bits, min_count, walk.behind),
+    )
+
+
+@inline
+def _tally_few(walk: Walk, position: int, count: int, n_cells: int) -> tuple[int, int]:
+    """Where a scan of all tallies would cost more than the cells, catch each as it gets frequent."""
+    tally, band, owners, shares = walk.tally, walk.band, walk.owners, walk.shares
+    frequent, min_count, n_frequent = walk.spare, walk.min_count, 0
+    for cell in range(n_cells):
+        frequent[n_frequent] = entry = band[cell]
+        before = tally[entry]
+        tally[entry] = after = before + shares[owners[cell]]
+        if count <= 64:
+            before, after = popcount(before), popcount(after)
+        n_frequent += shift_right((before - min_count) & ~(after - min_count), 63)
+    walk.n_touched = n_cells
+
+    ahead, behind, n_ahead, n_behind, i = walk.ahead, walk.behind, 0, 0, 0
+    while i < n_frequent:
+        ahead[n_ahead] = behind[n_behind] = entry = frequent[i]
+        n_ahead += entry < position
+        n_behind += entry > position
+        i += 1
+    return n_ahead, n_behind
 
 
 @inline
@@ -72,41 +155,27 @@ def tallied(walk: Walk, position: int, count: int) -> int:
 
 
 @helper
-def frequent_entries(
-    walk: Walk, parent: Node, position: int, node: Node
-) -> tuple[Table[Entry], Table[Entry]]:
-    """The parent's entries ahead of and behind `position` that are frequent in the child."""
-    seen, n_seen, n_frequent = walk.seen, walk.n_seen, 0
-    positions = as_int32s(walk.scratch[node.top + ENTRY_WORDS * (n_seen + 1) :])
-    for i in range(n_seen):
-        positions[n_frequent] = seen[i]
-        n_frequent += (tallied(walk, seen[i], node.count) >= walk.min_count) & (seen[i] != position)
-    entries = as_entries(carve(walk, node, ENTRY_WORDS * n_frequent))
-    n_ahead = 0
-    for i in range(n_frequent):
-        is_ahead = positions[i] < position
-        place = select(is_ahead, n_ahead, n_frequent - 1 - i + n_ahead)
-        entries[place] = parent.entries[positions[i]]
-        n_ahead += is_ahead
-    return entries[:n_ahead], entries[n_ahead:]
-
-
-@helper
 def project(walk: Walk, parent: Node, position: int, node: Node) -> None:
-    """Give the child of a sparse node its projection, in the layout that will be fastest."""
-    rows, entries = _rows_of(parent, position), node.entries
+    """Give the child of a sparse node its projection, in the layout that will be fastest.
+
+    Until then, its columns are the positions of its entries in the parent.
+    """
+    rows, columns = _rows_of(parent, position), node.columns
     as_bits = _is_dense(node, len(rows))
     if as_bits and node.count <= 64:
         node.layout, node.word = WORD, shift_right(-1, 64 - node.count)
-        for i in range(len(entries)):
-            entries[i].column = walk.tally[entries[i].column]
+        for i in range(len(node.items)):
+            columns[i] = walk.tally[columns[i]]
         return
 
     # The slots map the parent's positions to the child's. Dropped entries go to a spare one.
-    for i in range(walk.n_seen):
-        walk.slots[walk.seen[i]] = len(entries)
-    for i in range(len(entries)):
-        walk.slots[entries[i].column] = i
+    slots = walk.slots
+    for i in range(-walk.n_touched):
+        slots[i] = len(node.items)
+    for i in range(walk.n_touched):
+        slots[walk.band[i]] = len(node.items)
+    for i in range(len(node.items)):
+        slots[columns[i]] = i
     if as_bits:
         _pack_rows(walk, parent, rows, node)
     else:
@@ -116,39 +185,43 @@ def project(walk: Walk, parent: Node, position: int, node: Node) -> None:
 @inline
 def _is_dense(node: Node, n_rows: int) -> bool:
     """Whether a child costs less by popcounts than by deliver. This also bounds the matrix."""
-    entries = node.entries
-    of_candidates = of_all = 0.0
-    for i in range(len(entries)):
-        of_all += entries[i].count
-        of_candidates += entries[i].count * (i < node.n_candidates)
-    child_rows = n_rows * of_candidates / (max(node.n_candidates, 1) * node.count)
-    by_deliver = child_rows * (4.0 * of_all / node.count + 20.0) + 60.0
-    n_words = 1.5 if node.count <= 64 else 4.0 + n_rows / 100.0
-    return len(entries) * n_words < by_deliver
+    n_entries = len(node.items)
+    if node.count <= 64 and n_entries <= 256:
+        return True
+    of_children = of_all = 0.0
+    for i in range(n_entries):
+        of_all += node.counts[i]
+        of_children += node.counts[i] * (i < node.stop)
+    child_rows = n_rows * of_children / (node.stop * float(node.count))
+    by_deliver = child_rows * (3.0 * of_all / node.count + 20.0) + 100.0
+    per_entry = 0.75 if node.count <= 64 else 6.0 + n_rows / 64.0
+    return n_entries * per_entry < by_deliver
 
 
 @helper
 def _copy_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
-    entries, slots = node.entries, walk.slots
-    n_entries, n_cells = len(entries), 1
+    slots, n_entries, n_cells = walk.slots, len(node.items), 1
     for i in range(n_entries):
-        n_cells += min(entries[i].count, len(rows))
-    if not has_scratch(walk, node, 2 * len(rows) + n_entries + n_cells):
+        n_cells += min(node.counts[i], len(rows))
+    if not has_scratch(walk, node, 2 * len(rows) + n_entries + 3 * (n_cells + STRIDE) // 2):
         return
     starts, weights = carve(walk, node, len(rows) + 1), carve(walk, node, len(rows))
-    cells, ends = carve_int32s(walk, node, n_cells), carve(walk, node, n_entries + 2)
+    cells, ends = carve_int32s(walk, node, n_cells + STRIDE), carve(walk, node, n_entries + 2)
+    occurrences = carve_int32s(walk, node, n_cells)
+    cell_rows = as_int32s(walk.scratch[node.top :])
 
-    starts[0] = end = 0
-    old_starts, old_cells = parent.row_starts, parent.cells
-    for i in range(len(rows)):
-        row = rows[i]
-        cell, last = old_starts[row], old_starts[row + 1]
-        while cell < last:
-            slot = slots[old_cells[cell]]
-            cells[end] = slot
+    band, owners = walk.band, walk.owners
+    starts[0] = first = end = 0
+    while first < len(rows):
+        last, n_gathered = _gather(walk, parent, rows, first)
+        for cell in range(n_gathered):
+            slot, row = slots[band[cell]], first + owners[cell]
+            cells[end], cell_rows[end] = slot, row
             end += slot < n_entries
-            cell += 1
-        starts[i + 1], weights[i] = end, parent.weights[row]
+            starts[row + 1] = end
+        first = last
+    for i in range(len(rows)):
+        weights[i] = 1 if node.count == len(rows) else parent.weights[rows[i]]
 
     # A counting sort by entry. `ends[p + 1]` moves from the start of p's rows to their end.
     fill(ends, 0)
@@ -156,16 +229,11 @@ def _copy_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
         ends[cells[cell] + 2] += 1
     for i in range(n_entries):
         ends[i + 2] += ends[i + 1]
-        entries[i].column = i
-    occurrences = carve_int32s(walk, node, end)
-    cell = 0
-    for i in range(len(rows)):
-        last = starts[i + 1]
-        while cell < last:
-            slot = cells[cell] + 1
-            occurrences[ends[slot]] = i
-            ends[slot] += 1
-            cell += 1
+        node.columns[i] = i
+    for cell in range(end):
+        slot = cells[cell] + 1
+        occurrences[ends[slot]] = cell_rows[cell]
+        ends[slot] += 1
 
     node.layout, node.row_starts, node.cells, node.weights = SPARSE, starts, cells, weights
     node.occurrence_starts, node.occurrences = ends, occurrences
@@ -173,35 +241,42 @@ def _copy_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
 
 @helper
 def _pack_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
-    entries, slots = node.entries, walk.slots
+    slots, n_entries = walk.slots, len(node.items)
     if not has_scratch(walk, node, N_POWERS):
         return
     places = carve(walk, node, N_POWERS)
     fill(places, 0)
-    for i in range(len(rows)):
-        count_powers(parent.weights[rows[i]], places)
+    if node.count == len(rows):
+        places[0] = len(rows)
+    else:
+        for i in range(len(rows)):
+            count_powers(parent.weights[rows[i]], places)
     n_words = words_needed(places)
-    if not has_scratch(walk, node, (len(entries) + 3) * n_words):
+    if not has_scratch(walk, node, (n_entries + 3) * n_words):
         return
     shifts, tidset = carve(walk, node, n_words), carve(walk, node, n_words)
-    matrix = carve(walk, node, (len(entries) + 1) * n_words)
+    matrix = carve(walk, node, (n_entries + 1) * n_words)
     lay_out(places, shifts, tidset)
     fill(matrix, 0)
 
+    band, owners, first = walk.band, walk.owners, 0
+    while first < len(rows) and node.count == len(rows):
+        last, n_cells = _gather(walk, parent, rows, first)
+        for cell in range(n_cells):
+            place = first + owners[cell]
+            matrix[slots[band[cell]] * n_words + (place >> 6)] |= 1 << (place & 63)
+        first = last
     starts, cells = parent.row_starts, parent.cells
-    for i in range(len(rows)):
-        row = rows[i]
-        weight = parent.weights[row]
+    for i in range(first, len(rows)):
+        weight = parent.weights[rows[i]]
         while weight:
             place = places[lowest_bit(weight)]
             places[lowest_bit(weight)] = place + 1
             words, bit = matrix[place >> 6 :], 1 << (place & 63)
-            cell, last = starts[row], starts[row + 1]
-            while cell < last:
+            for cell in range(starts[rows[i]], starts[rows[i] + 1]):
                 words[slots[cells[cell]] * n_words] |= bit
-                cell += 1
             weight &= weight - 1
 
-    for i in range(len(entries)):
-        entries[i].column = i * n_words
+    for i in range(n_entries):
+        node.columns[i] = i * n_words
     node.layout, node.shifts, node.tidset, node.matrix = BLOCKS, shifts, tidset, matrix

@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
+
 from fcamine.engine.bits import BLOCK
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.sets import put_item
-from fcamine.engine.walk import charm, covers, eclat, lcm, maximal, rare, reduction, sparse, talky_g
-from fcamine.engine.walk.counting import select_rows, sift, sort_candidates
+from fcamine.engine.walk import (
+    charm,
+    counting,
+    covers,
+    cube,
+    eclat,
+    lcm,
+    maximal,
+    rare,
+    reduction,
+    sparse,
+    talky_g,
+)
 from fcamine.engine.walk.tree import (
     BLOCKS,
     CHARM,
     CLOSED,
     COVERS,
-    ENTRY_WORDS,
     FREQUENT,
     GENERATORS,
     MAXIMAL,
@@ -21,8 +34,6 @@ from fcamine.engine.walk.tree import (
     WORD,
     Node,
     Walk,
-    as_entries,
-    carve,
     closure_key,
     has_room,
     has_scratch,
@@ -31,8 +42,19 @@ from fcamine.engine.walk.tree import (
 DONE, PAUSED, OUTPUT_FULL, SCRATCH_FULL = range(4)
 
 
-@kernel
-def advance(walk: Walk, budget: int, floor: int, ceiling: int) -> int:
+@functools.cache
+def advance_kernel(miner: int) -> Callable[[Walk, int, int, int], int]:
+    """The walk with its miner as a constant, so that the other miners' code drops out."""
+
+    def advance(walk: Walk, budget: int, floor: int, ceiling: int) -> int:
+        return _advance(walk, miner, budget, floor, ceiling)
+
+    advance.__qualname__ = f"advance_{miner}"
+    return kernel(advance)
+
+
+@inline
+def _advance(walk: Walk, miner: int, budget: int, floor: int, ceiling: int) -> int:
     """Walk on until the depth is `floor` or `ceiling`, or about `budget` steps' work is done.
 
     A step that finds a buffer full changes nothing, and is taken again by the next call.
@@ -48,19 +70,29 @@ def advance(walk: Walk, budget: int, floor: int, ceiling: int) -> int:
             continue
         if walk.work >= budget:
             return PAUSED
-        if walk.miner == RARE:
+
+        if (miner == CLOSED or miner == GENERATORS) and position == 0:
+            size, n_found = cube.useful_size(walk, parent), walk.n_found
+            if size:
+                if not cube.report(walk, parent, size, miner):
+                    return SCRATCH_FULL if walk.wanted else OUTPUT_FULL
+                parent.next, parent.last_subtree = size, (walk.n_found - n_found) >> 1
+                walk.steps += walk.n_found - n_found
+                continue
+
+        if miner == RARE:
             n_rows, length = position, parent.n_chosen + 2
         else:
-            n_rows, length = 1, parent.n_chosen + parent.n_implied + len(parent.entries)
+            n_rows, length = 1, parent.n_chosen + parent.n_implied + len(parent.items)
         if not has_room(walk, n_rows, length):
             return OUTPUT_FULL
         node = walk.stack[walk.depth + 1]
-        descend = _visit(walk, parent, position, node)
+        descend = _visit(walk, miner, parent, position, node)
         if walk.wanted:
             return SCRATCH_FULL
         parent.next = position + 1
         walk.steps += 1
-        walk.work += 1 + ((len(parent.entries) * (parent.layout != SPARSE)) >> 4)
+        walk.work += 1 + ((len(parent.items) * (parent.layout != SPARSE)) >> 5)
         if descend:
             node.steps_before, node.last_subtree = walk.steps, 0
             walk.depth += 1
@@ -68,31 +100,21 @@ def advance(walk: Walk, budget: int, floor: int, ceiling: int) -> int:
 
 
 @inline
-def _visit(walk: Walk, parent: Node, position: int, node: Node) -> bool:
+def _visit(walk: Walk, miner: int, parent: Node, position: int, node: Node) -> bool:
     """Make `node` the child at `position` and report it. Returns whether it has children."""
-    entry, miner = parent.entries[position], walk.miner
-    if entry.count < walk.min_count:
+    node.count, node.top = parent.counts[position], parent.top
+    if node.count < walk.min_count:
         return False
-    node.count, node.top = entry.count, parent.top
-    node.n_chosen, node.n_implied = walk.depth, parent.n_implied
-    if walk.depth:
-        put_item(walk.chosen, walk.depth - 1, entry.item)
-
     if parent.layout == WORD:
-        belongs = _expand(walk, parent, position, node, WORD)
+        belongs = _expand(walk, miner, parent, position, node, WORD)
     elif parent.layout == BLOCKS:
-        belongs = _expand(walk, parent, position, node, BLOCKS)
+        belongs = _expand(walk, miner, parent, position, node, BLOCKS)
     else:
-        belongs = _expand(walk, parent, position, node, SPARSE)
+        belongs = _expand(walk, miner, parent, position, node, SPARSE)
     if not belongs:
         return False
-
-    node.next, node.stop = 0, node.n_candidates
-    if miner == COVERS:
-        node.stop = len(node.entries) if position < parent.n_candidates else 0
     if node.stop:
-        sort_candidates(node.entries[: node.n_candidates])
-        _project(walk, parent, position, node)
+        _project(walk, miner, parent, position, node)
         if walk.wanted:
             return False
 
@@ -110,74 +132,106 @@ def _visit(walk: Walk, parent: Node, position: int, node: Node) -> bool:
         rare.report(walk, parent, position, node)
     else:
         covers.report(walk, parent, node)
-    return node.next < node.stop and _can_reach_length(walk, node)
+    return node.next < node.stop
 
 
 @inline
-def _can_reach_length(walk: Walk, node: Node) -> bool:
-    """Whether the subtree can hold a set within the limits on length."""
-    miner, shortest = walk.miner, node.n_chosen + 1
-    longest = node.n_chosen + node.n_implied + node.n_candidates
-    if miner == CLOSED or miner == MAXIMAL:
-        shortest += node.n_implied
-    return shortest <= walk.max_length and longest >= walk.min_length
-
-
-@inline
-def _expand(walk: Walk, parent: Node, position: int, node: Node, layout: int) -> bool:
+def _expand(walk: Walk, miner: int, parent: Node, position: int, node: Node, layout: int) -> bool:
     """Find the node's rows, implied items and entries, unless it belongs to another branch."""
-    n_entries = len(parent.entries)
+    n_ahead = n_behind = 0
     if layout == SPARSE:
-        sparse.deliver(walk, parent, position, node.count)
-        n_entries = walk.n_seen + 1
-    n_words = len(parent.tidset) if layout == BLOCKS else 0
-    if not has_scratch(walk, node, 2 * ENTRY_WORDS * n_entries + n_words):
+        n_ahead, n_behind = sparse.deliver(walk, parent, position, node.count)
+    elif layout == BLOCKS and not has_scratch(walk, node, len(parent.tidset)):
         return False
-    if layout == SPARSE:
-        ahead, behind = sparse.frequent_entries(walk, parent, position, node)
-    else:
-        select_rows(walk, parent, parent.entries[position], node, layout)
-        ahead, behind = parent.entries[:position], parent.entries[position + 1 :]
+    counting.select_rows(walk, parent, position, node, layout)
 
-    miner = walk.miner
     if miner == CLOSED or miner == MAXIMAL or miner == COVERS:
-        if not lcm.preserves_prefix(walk, parent, node, behind, layout):
+        if not lcm.preserves_prefix(walk, parent, node, position, n_behind, layout):
             return False
-    elif miner == CHARM and charm.has_twin(walk, parent, node, behind, layout):
+    elif miner == CHARM and charm.has_twin(walk, parent, node, position, n_behind, layout):
         return False
+    if miner == COVERS:
+        node.is_cover = covers.is_minimal(walk, parent, node, position, n_ahead, layout)
+        if not node.is_cover and position >= parent.n_candidates:
+            return False
 
-    node.entries = as_entries(walk.scratch[node.top :])
-    n_entries = n_candidates = sift(walk, parent, node, ahead, 0, layout)
-    n_implied = node.n_implied
+    node.n_chosen, node.n_implied = walk.depth, parent.n_implied
+    if walk.depth:
+        put_item(walk.chosen, walk.depth - 1, parent.items[position])
+    ahead, behind = walk.ahead, walk.behind
+    if layout != SPARSE:
+        n_ahead = counting.frequent_among(walk, parent, node, 0, position, ahead, layout)
+    n_ahead = counting.take_implied(walk, parent, node, ahead[:n_ahead], layout)
+    is_open = _can_reach_length(walk, miner, node, n_ahead)
+    if miner == COVERS:
+        is_open = position < parent.n_candidates
+
+    needs_closure = miner == GENERATORS or miner == CHARM
+    if miner == FREQUENT or miner == RARE or not (is_open or needs_closure or miner == MAXIMAL):
+        n_behind = 0
+    elif layout != SPARSE:
+        n_entries = len(parent.items)
+        n_behind = counting.frequent_among(
+            walk, parent, node, position + 1, n_entries, behind, layout
+        )
+    n_own = node.n_implied
+    if needs_closure:
+        n_behind = counting.take_implied(walk, parent, node, behind[:n_behind], layout)
+    if needs_closure or miner == COVERS:
+        node.key = closure_key(walk, parent, node)
+    node.n_implied = n_own
     if (miner == GENERATORS or miner == RARE) and walk.depth:
-        n_candidates = talky_g.bar_redundant(node, n_candidates)
-    if miner == FREQUENT or miner == RARE:
-        n_entries = n_candidates
-    elif n_candidates or miner != CLOSED:
-        n_entries = sift(walk, parent, node, behind, n_entries, layout)
-    node.key = closure_key(walk, parent, node) if len(walk.item_keys) else 0
-    node.entries = as_entries(carve(walk, node, ENTRY_WORDS * n_entries))
-    node.n_candidates, node.n_implied = n_candidates, n_implied
+        n_barred = talky_g.bar_redundant(
+            walk, parent, node, ahead[:n_ahead], behind[n_behind:], layout
+        )
+        n_ahead -= n_barred
+        n_behind += n_barred * (miner == GENERATORS)
+
+    node.n_candidates, node.next = n_ahead, 0
+    node.stop = (n_ahead + n_behind * (miner == COVERS)) * is_open
+    if miner == MAXIMAL:
+        node.is_extensible = n_ahead + n_behind > 0
+    if node.stop:
+        if not has_scratch(walk, node, 3 * (n_ahead + n_behind)):
+            return False
+        node.is_frozen = False
+        if layout != SPARSE and (miner == CLOSED or needs_closure):
+            node.is_frozen = parent.is_frozen or position < cube.n_frozen(parent)
+        if not node.is_frozen and n_ahead > 1:
+            counting.sort_candidates(walk, parent, node, ahead[:n_ahead], layout)
+        counting.make_entries(walk, parent, node, ahead[:n_ahead], behind[:n_behind], layout)
     return True
 
 
 @inline
-def _project(walk: Walk, parent: Node, position: int, node: Node) -> None:
+def _can_reach_length(walk: Walk, miner: int, node: Node, n_candidates: int) -> bool:
+    """Whether the node has children that can lead to a set within the limits on length."""
+    shortest = node.n_chosen + 1 + node.n_implied * (miner == CLOSED or miner == MAXIMAL)
+    longest = node.n_chosen + node.n_implied + n_candidates
+    return (n_candidates > 0) & (shortest <= walk.max_length) & (longest >= walk.min_length)
+
+
+@inline
+def _project(walk: Walk, miner: int, parent: Node, position: int, node: Node) -> None:
     """Choose the node's layout, and build it where it is not the parent's."""
     node.layout = parent.layout
     forecast = parent.last_subtree
     if parent.layout == SPARSE:
         sparse.project(walk, parent, position, node)
-        forecast = 1 << min(node.n_candidates, 40)
+        forecast = 1 << min(node.stop, 40)
     elif parent.layout == BLOCKS:
         node.shifts, node.matrix = parent.shifts, parent.matrix
-        if node.count <= 64 and node.stop > 2:
-            reduction.narrow(walk, node)
-    if node.layout == BLOCKS and not walk.wanted:
-        n_words = len(node.tidset)
-        if n_words > 2 * BLOCK and node.n_candidates > 4 and forecast > 30:
-            n_rows = reduction.n_rows_of(node)
-            if forecast * (n_words - 2 * BLOCK) > walk.tune * (n_rows + 4 * n_words):
-                counts_barred = walk.miner == MAXIMAL or walk.miner == COVERS
-                n_distinguishing = len(node.entries) if counts_barred else node.n_candidates
-                reduction.merge(walk, node, n_rows, n_distinguishing)
+    if node.layout != BLOCKS or walk.wanted:
+        return
+    n_words, n_tabled = len(node.tidset), 0
+    if miner == CLOSED or miner == GENERATORS:
+        n_tabled = cube.useful_size(walk, node)
+    if node.stop <= max(n_tabled, 2):
+        return
+    if node.count <= 64:
+        reduction.narrow(walk, node)
+    elif n_words > 2 * BLOCK and node.stop > 4 and forecast > 30:
+        n_rows = reduction.n_rows_of(node)
+        if forecast * (n_words - 2 * BLOCK) > 10 * (n_rows + 4 * n_words):
+            counts_barred = miner == MAXIMAL or miner == COVERS
+            reduction.merge(walk, node, n_rows, len(node.items) if counts_barred else node.stop)

@@ -10,21 +10,22 @@ consults a table of all earlier generators instead, which would tie the subtrees
 from __future__ import annotations
 
 from fcamine.engine.jit import inline
-from fcamine.engine.walk.tree import Node, Walk, emit, swap
+from fcamine.engine.structs import Int64s
+from fcamine.engine.walk.counting import count_at
+from fcamine.engine.walk.tree import Node, Walk, emit
 
 
 @inline
-def bar_redundant(node: Node, n_candidates: int) -> int:
-    """Bar the candidates whose count the node's own item did not lower. Returns how many remain."""
-    entries, i = node.entries, 0
-    while i < n_candidates:
-        entry = entries[i]
-        if entry.count == entry.before:
-            n_candidates -= 1
-            swap(entry, entries[n_candidates])
-        else:
-            i += 1
-    return n_candidates
+def bar_redundant(
+    walk: Walk, parent: Node, node: Node, candidates: Int64s, barred: Int64s, layout: int
+) -> int:
+    """Move to `barred` the candidates whose count the node did not lower. Returns how many."""
+    n_barred = i = 0
+    while i < len(candidates):
+        candidates[i - n_barred] = barred[n_barred] = position = candidates[i]
+        n_barred += count_at(walk, parent, node, position, layout) == parent.counts[position]
+        i += 1
+    return n_barred
 
 
 @inline

@@ -7,7 +7,8 @@ takes its candidates from the entries ahead of `p`, and bars those behind. An it
 node's rows is *implied*, and is an entry no more.
 
 Children are visited from position 0 on, so subsets come before supersets and subtrees grow from
-one sibling to the next. Ties in count go by item, so the order does not depend on the layout.
+one sibling to the next. Ties in count keep the parent's order, so the order of the walk does not
+depend on how the rows are stored.
 """
 
 from __future__ import annotations
@@ -22,33 +23,29 @@ CLOSED, CHARM, GENERATORS, FREQUENT, MAXIMAL, RARE, COVERS = range(7)
 
 # The layouts of a projection
 SPARSE = 0
-"""Lists of entries by row and of rows by entry. An entry's `column` is its position."""
+"""Lists of entries by row and of rows by entry. An entry's column is its position."""
 BLOCKS = 1
-"""Bit columns over weighted rows. An entry's `column` is its offset in the matrix."""
+"""Bit columns over weighted rows. An entry's column is its offset in the matrix."""
 WORD = 2
-"""At a count of 64 or less, one bit for each transaction. An entry's `column` is those bits."""
-
-
-class Entry(Struct):
-    count: int
-    column: int
-    item: int
-    before: int
-    """The count at the parent node."""
-
-
-ENTRY_WORDS = 4
+"""At a count of 64 or less, one bit for each transaction. An entry's column is those bits."""
 
 
 class Node(Struct):
     layout: int
     count: int
-    entries: Table[Entry]
+    items: Int64s
+    counts: Int64s
+    columns: Int64s
+    """The entries. A block of zeros follows the columns."""
     n_candidates: int
+    is_frozen: bool
+    """Whether the candidates keep the parent's order, throughout the subtree (see `cube`)."""
     n_chosen: int
     n_implied: int
     key: int
     """The sum of the keys of the closure's items, for the miners that keep it."""
+    is_cover: bool
+    is_extensible: bool
 
     next: int
     stop: int
@@ -78,7 +75,6 @@ class Node(Struct):
 
 class Walk(Struct):
     # The question
-    miner: int
     min_count: int
     min_length: int
     max_length: int
@@ -89,9 +85,6 @@ class Walk(Struct):
     depth: int
     chosen: Sets
     implied: Sets
-    implied_before: Int64s
-    """The count that each implied item had at the node above."""
-    tune: int
     steps: int
     work: int
 
@@ -99,28 +92,32 @@ class Walk(Struct):
     scratch: Int64s
     wanted: int
     """The words of scratch that the step at hand lacks, or 0."""
+
+    # For the step at hand, by position in the parent
     tally: Int64s
-    seen: Int32s
-    n_seen: int
+    band: Int32s
+    owners: Int32s
+    shares: Int64s
+    n_gathered: int
+    n_touched: int
+    """The tallies to clear are so many of `band` or, if negative, so many from the first on."""
     slots: Int32s
+    measured: Int64s
+    ahead: Int64s
+    behind: Int64s
+    spare: Int64s
 
     # The output
     found: Sets
     found_counts: Int64s
     found_keys: Int64s
     n_found: int
+    wanted_rows: int
+    wanted_length: int
+    """The room in the output that the step at hand lacks."""
 
 
 as_int32s = reinterpreter(Int32s)
-as_entries = reinterpreter(Table[Entry])
-
-
-@inline
-def swap(one: Entry, other: Entry) -> None:
-    one.count, other.count = other.count, one.count
-    one.column, other.column = other.column, one.column
-    one.item, other.item = other.item, one.item
-    one.before, other.before = other.before, one.before
 
 
 @inline
@@ -147,10 +144,13 @@ def carve_int32s(walk: Walk, node: Node, size: int) -> Int32s:
 
 @inline
 def has_room(walk: Walk, n_rows: int, length: int) -> bool:
-    """Whether the output can take that many more sets of that length."""
+    """Whether the output can take that many more sets of that length. If not, the walk asks."""
     end = walk.found.offsets[walk.n_found] + n_rows * length
     fits = end * walk.found.width + BLOCK_BYTES <= len(walk.found.data)
-    return fits and walk.n_found + n_rows <= len(walk.found_counts)
+    if fits & (walk.n_found + n_rows <= len(walk.found_counts)):
+        return True
+    walk.wanted_rows, walk.wanted_length = n_rows, length
+    return False
 
 
 @inline

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fcamine.engine.bits import BLOCK
 from fcamine.engine.database import Database
 from fcamine.engine.sets import Itemsets, Sets, blank_sets, width_for
 from fcamine.engine.structs import Int64s, aligned, table
-from fcamine.engine.walk.step import DONE, OUTPUT_FULL, SCRATCH_FULL, advance
+from fcamine.engine.walk.sparse import BAND, STRIDE
+from fcamine.engine.walk.step import DONE, OUTPUT_FULL, SCRATCH_FULL, advance_kernel
 from fcamine.engine.walk.tree import (
     CLOSED,
     MAXIMAL,
     RARE,
     SPARSE,
-    Entry,
     Node,
     Walk,
 )
@@ -63,13 +64,15 @@ class Walker:
 
     def __init__(self, database: Database, query: Query) -> None:
         n_items = len(database.counts)
+        size = n_items + 3 * BLOCK
+        self._advance = advance_kernel(query.miner)
         self._longest = int(database.lengths.max(initial=0))
+        band_size = max(BAND, size // 2) + self._longest + STRIDE
         self._width = width_for(n_items)
         self._has_keys = query.miner not in (CLOSED, MAXIMAL, RARE)
         self._scratches: list[Int64s] = []
         self._n_taken = 0
         self.walk = Walk(
-            miner=query.miner,
             min_count=query.min_count,
             min_length=query.min_length,
             max_length=query.max_length,
@@ -77,11 +80,12 @@ class Walker:
             stack=table(Node, self._longest + 3),
             chosen=self._blank(0, self._longest + 2),
             implied=self._blank(0, self._longest + 2),
-            implied_before=np.empty(self._longest + 2, np.int64),
-            tally=np.zeros(n_items, np.int64),
-            seen=np.empty(n_items + 1, np.int32),
-            slots=np.empty(n_items, np.int32),
-            tune=TUNE,
+            tally=np.zeros(size, np.int64),
+            band=np.empty(band_size, np.int32),
+            owners=np.empty(band_size, np.int32),
+            shares=np.empty(band_size, np.int64),
+            slots=np.empty(size, np.int32),
+            **{name: np.empty(size, np.int64) for name in ("measured", "ahead", "behind", "spare")},
         )
         self._grow_scratch()
         self._new_output(FIRST_ROWS, 8)
@@ -93,12 +97,11 @@ class Walker:
     def open_root(self, database: Database) -> Chunk:
         """Visit the root, which other walkers can then share. Returns what the root reports."""
         n_items, n_rows = len(database.counts), len(database.weights)
-        entries = table(Entry, n_items + 1)
-        entries["count"] = np.append(database.counts, database.n)
-        entries["item"] = entries["column"] = np.arange(n_items + 1)
         self._data = Node(
             layout=SPARSE,
-            entries=entries,
+            items=np.arange(n_items + 1),
+            counts=np.append(database.counts, database.n),
+            columns=np.arange(n_items + 1),
             n_candidates=n_items + 1,
             next=n_items,
             stop=n_items + 1,
@@ -156,7 +159,7 @@ class Walker:
     def _resume(self, budget: int, floor: int, ceiling: int) -> int:
         walk = self.walk
         while True:
-            status = advance(walk, budget, floor, ceiling)
+            status = self._advance(walk, budget, floor, ceiling)
             if status == SCRATCH_FULL:
                 self._grow_scratch()
             elif status == OUTPUT_FULL and self._n_taken == walk.n_found:
@@ -175,13 +178,8 @@ class Walker:
 
     def _new_output(self, n_rows: int, mean_length: float) -> None:
         walk = self.walk
-        n_items = len(walk.tally)
-        n_positions = int(n_rows * min(mean_length, 64)) + 2 * n_items + 1
-        if walk.miner == RARE:
-            n_rows, n_positions = (
-                n_rows + n_items + 1,
-                n_positions + (n_items + 1) * (walk.depth + 1),
-            )
+        n_rows = max(n_rows, 2 * walk.wanted_rows)
+        n_positions = int(n_rows * min(mean_length, 64)) + 2 * walk.wanted_rows * walk.wanted_length
         walk.found = self._blank(n_rows, n_positions)
         walk.found.offsets[0] = walk.n_found = self._n_taken = 0
         walk.found_counts = np.empty(n_rows, np.int64)
@@ -189,6 +187,3 @@ class Walker:
 
     def _blank(self, n_rows: int, n_positions: int) -> Sets:
         return blank_sets(np.empty(n_rows + 1, np.int64), n_positions, self._width)
-
-
-TUNE = 6
