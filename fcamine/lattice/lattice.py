@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -133,6 +134,34 @@ class Lattice:
             metrics=metrics,
         )
         return rule_frame(self._iceberg, chosen)
+
+    def plot(self, **options: Any) -> Any:
+        """Draw the Hasse diagram with Matplotlib."""
+        from fcamine.pictures.hasse import plot_lattice
+
+        return plot_lattice(self, **options)
+
+    def to_networkx(self) -> Any:
+        """The Hasse diagram as a NetworkX graph."""
+        from fcamine.pictures.graphs import to_networkx
+
+        return to_networkx(self)
+
+    def to_dot(self, **options: Any) -> str:
+        """The Hasse diagram in Graphviz's DOT language."""
+        from fcamine.pictures.graphs import to_dot
+
+        return to_dot(self, **options)
+
+    def __repr__(self) -> str:
+        from fcamine.pictures.summary import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from fcamine.pictures.summary import as_html
+
+        return as_html(self)
 
     def _lend(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A frame that users may change, though kernels go on reading the arrays behind it."""
