@@ -14,18 +14,26 @@ MAX_CHARACTERS = 40
 
 
 def as_text(data: Transactions) -> str:
-    return "\n".join([_summary(data), *(f"  {name}: {items}" for name, items in _preview(data))])
+    return text_table(_summary(data), _preview(data))
 
 
 def as_html(data: Transactions) -> str:
+    return html_table(_summary(data), _preview(data))
+
+
+def text_table(heading: str, lines: list[tuple[str, str]]) -> str:
+    return "\n".join([heading, *(f"  {name}: {items}" for name, items in lines)])
+
+
+def html_table(heading: str, lines: list[tuple[str, str]]) -> str:
     rows = "".join(
         f'<tr><th>{escape(name)}</th><td style="text-align: left">{escape(items)}</td></tr>'
-        for name, items in _preview(data)
+        for name, items in lines
     )
     # The classes keep MathJax from typesetting the text between two dollar signs.
     return (
         '<div class="tex2jax_ignore mathjax_ignore">'
-        f"<p>{_summary(data)}</p><table>{rows}</table></div>"
+        f"<p>{escape(heading)}</p><table>{rows}</table></div>"
     )
 
 

@@ -1,0 +1,1 @@
+"""Pictures and previews. Each module imports its drawing libraries only when it draws."""
