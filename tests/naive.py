@@ -3,8 +3,8 @@
 `rows` is a list of frozensets, and a family of itemsets is a dict from frozenset to count.
 """
 
+import math
 from fractions import Fraction
-from functools import reduce
 from itertools import combinations
 
 
@@ -184,7 +184,7 @@ def target_rules(rows, min_count, min_confidence, targets, allow_empty_anteceden
 
 
 def improvement(rows, rule):
-    """How far the confidence exceeds that of every rule with a smaller antecedent."""
+    """How far the confidence exceeds that of every rule with a smaller antecedent, if any."""
     x, y = rule
     others = [confidence(rows, (smaller, y)) for smaller in subsets(x) if smaller != x]
-    return confidence(rows, rule) - reduce(max, others, Fraction(0))
+    return confidence(rows, rule) - max(others, default=-math.inf)

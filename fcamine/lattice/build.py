@@ -53,8 +53,9 @@ def iceberg_lattice(
     resources = options.resources(n_jobs, executor, progress, max_memory)
     transactions = as_transactions(data)
     count = options.threshold(transactions.n, min_support, min_count)
-    wanted = all_but(transactions, exclude) & (transactions.counts >= count)
-    return Lattice(_iceberg(transactions, wanted, count, algorithm, resources))
+    allowed = all_but(transactions, exclude)
+    wanted = allowed & (transactions.counts >= count)
+    return Lattice(_iceberg(transactions, wanted, count, algorithm, resources), allowed=allowed)
 
 
 def concept_lattice(
@@ -85,11 +86,12 @@ def concept_lattice(
     """
     resources = options.resources(n_jobs, executor, progress, max_memory)
     transactions = as_transactions(data)
-    iceberg = _iceberg(transactions, all_but(transactions, exclude), 1, algorithm, resources)
+    allowed = all_but(transactions, exclude)
+    iceberg = _iceberg(transactions, allowed, 1, algorithm, resources)
     assert iceberg.database
     has_full_row = iceberg.n and iceberg.database.lengths.max(initial=0) == len(iceberg.labels)
     iceberg = iceberg if has_full_row else WithBottom(iceberg)
-    return Lattice(iceberg, is_whole=True)
+    return Lattice(iceberg, is_whole=True, allowed=allowed)
 
 
 def _iceberg(

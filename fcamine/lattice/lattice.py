@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
 from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fcamine import options
@@ -13,6 +16,9 @@ from fcamine.bridge import itemset_frame
 from fcamine.engine.grouping import group_of_each
 from fcamine.lattice.given import iceberg_from_closed
 from fcamine.lattice.iceberg import Iceberg
+from fcamine.lattice.questions import Questions
+from fcamine.lattice.stability import stability_frame
+from fcamine.lattice.whole import WithBottom
 
 _COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 
@@ -34,9 +40,12 @@ class Lattice:
     2       1      3
     """
 
-    def __init__(self, iceberg: Iceberg, is_whole: bool = False) -> None:
+    def __init__(
+        self, iceberg: Iceberg, is_whole: bool = False, allowed: np.ndarray | None = None
+    ) -> None:
         self._iceberg = iceberg
         self._is_whole = is_whole
+        self._allowed = allowed  # a mask of the data's items that were not excluded
         self._originals: list[pd.DataFrame] = []
 
     @classmethod
@@ -135,6 +144,158 @@ class Lattice:
         )
         return rule_frame(self._iceberg, chosen)
 
+    def closure(self, items: Iterable[Hashable] | Hashable) -> frozenset[Any]:
+        """The items in every transaction that holds `items`: all items, if there is none.
+
+        The itemset may be infrequent, unless the lattice is from `from_closed`. An unknown or
+        excluded item raises ValueError.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> sorted(lattice.closure(["jam"]))
+        ['jam', 'tea']
+        """
+        questions = self._questions
+        return frozenset(questions.labels[questions.closure(questions.codes(items))])
+
+    def support(self, items: Iterable[Hashable] | Hashable) -> float:
+        """The fraction of the transactions that hold `items`, which are as in `closure`.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> lattice.support(["tea"])
+        0.75
+        """
+        return self._questions.count(self._questions.codes(items)) / max(self._iceberg.n, 1)
+
+    def concept(self, items: Iterable[Hashable] | Hashable) -> int:
+        """The id of the closure of `items`. Below the threshold there is none: ValueError.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> lattice.concept(["tea"])
+        1
+        """
+        return self._questions.concept(self._questions.codes(items))
+
+    def extent(self, concept: int) -> pd.Index:
+        """The labels of the rows that hold a concept's itemset, but for those of weight 0.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> lattice.extent(lattice.concept(["tea"])).tolist()
+        [0, 1, 2]
+        """
+        return self._questions.extent(concept)
+
+    def parents(self, concept: int) -> list[int]:
+        """The ids of the next more general concepts, ascending.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> lattice.parents(lattice.concept(["jam"]))
+        [1]
+        """
+        concept = self._questions.checked_id(concept)
+        return self._iceberg.up.of(concept).tolist()
+
+    def children(self, concept: int) -> list[int]:
+        """The ids of the next more specific concepts in this lattice, ascending.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> lattice.children(0) == [lattice.concept(["tea"]), lattice.concept(["egg"])]
+        True
+        """
+        concept = self._questions.checked_id(concept)
+        return self._iceberg.down.of(concept).tolist()
+
+    def meet(self, a: int, b: int) -> int:
+        """The concept of the rows that both have. ValueError if it is below the threshold.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> lattice.meet(lattice.concept(["tea"]), lattice.concept(["egg"]))
+        4
+        """
+        return self._questions.meet(a, b)
+
+    def join(self, a: int, b: int) -> int:
+        """The common generalisation: the concept of the items that both have.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> lattice.join(lattice.concept(["jam"]), lattice.concept(["egg"]))
+        0
+        """
+        return self._questions.join(a, b)
+
+    def stability(self) -> pd.DataFrame:
+        """How little each concept depends on single transactions.
+
+        Returns
+        -------
+        DataFrame
+            By concept id. `delta` is the least count lost by adding an item, infrequent ones too
+            (the whole count where there is none to add). `lower` and `upper` bound intensional
+            stability: the share of the subsets of the extent that have the same intent.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> lattice.stability().head(2)
+           delta  lower  upper
+        0      1  0.375   0.50
+        1      2  0.750   0.75
+        """
+        return self._stability.copy()
+
+    def implications(
+        self, basis: str = "canonical", *, metrics: Iterable[str] | str | None = None
+    ) -> pd.DataFrame:
+        """A basis of the rules without exception, in the columns of `rules`.
+
+        An iceberg lattice gives those with a frequent premise, and a whole lattice all of them,
+        with a confidence of 1 even at a count of 0. The empty premise is included.
+
+        Parameters
+        ----------
+        basis : {"canonical", "direct"}
+            The Duquenne-Guigues basis, which has the fewest implications; or the proper premises,
+            each with what none of its subsets implies, which reach any closure in one pass.
+        metrics : list of str or "all", optional
+            As in `rules`.
+
+        Examples
+        --------
+        >>> import fcamine as fm
+        >>> lattice = fm.concept_lattice([{"tea", "jam"}, {"tea"}, {"tea"}, {"egg"}])
+        >>> lattice.implications()[["antecedents", "consequents", "count"]]
+          antecedents consequents  count
+        0       {jam}       {tea}      1
+        1  {egg, tea}       {jam}      0
+        """
+        from fcamine.rules.implications import implication_frame  # that package imports this one
+
+        return implication_frame(self._iceberg, self._is_whole, basis, metrics)
+
     def plot(self, **options: Any) -> Any:
         """Draw the Hasse diagram with Matplotlib."""
         from fcamine.pictures.hasse import plot_lattice
@@ -163,9 +324,31 @@ class Lattice:
 
         return as_html(self)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The computed parts travel. An executor belongs to its process, and stays behind."""
+        state = self.__dict__ | {"_iceberg": _without_executor(self._iceberg), "_originals": []}
+        state.pop("_questions", None)
+        return state
+
+    @cached_property
+    def _questions(self) -> Questions:
+        return Questions(self._iceberg, self._allowed)
+
+    @cached_property
+    def _stability(self) -> pd.DataFrame:
+        return stability_frame(self._questions)
+
     def _lend(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A frame that users may change, though kernels go on reading the arrays behind it."""
         if not _COPIES_ON_WRITE:
             return frame.copy()
         self._originals.append(frame)
         return frame.copy(deep=False)
+
+
+def _without_executor(iceberg: Iceberg) -> Iceberg:
+    iceberg = copy.copy(iceberg)
+    iceberg.resources = dataclasses.replace(iceberg.resources, executor=None)
+    if isinstance(iceberg, WithBottom):
+        iceberg._frequent = _without_executor(iceberg.frequent)
+    return iceberg

@@ -46,13 +46,10 @@ def lift(rows, rule):
 
 
 def pruned(rows, rules, min_lift=None, min_improvement=None, max_antecedent_length=None):
-    """A rule from the empty set has no rival, so it passes any `min_improvement`."""
     if max_antecedent_length is not None:
         rules = {rule for rule in rules if len(rule[0]) <= max_antecedent_length}
     if min_lift is not None:
         rules = {rule for rule in rules if lift(rows, rule) >= min_lift}
     if min_improvement is not None:
-        rules = {
-            r for r in rules if not r[0] or float(naive.improvement(rows, r)) > min_improvement
-        }
+        rules = {r for r in rules if float(naive.improvement(rows, r)) > min_improvement}
     return rules

@@ -1,0 +1,162 @@
+"""What count a concept loses by growing: along its edges, or by any item of the rows."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fcamine.engine.bits import lowest_bit, popcount
+from fcamine.engine.context import Context, Word, find_extent, weight_lost
+from fcamine.engine.hasse import Links
+from fcamine.engine.jit import helper, kernel
+from fcamine.engine.rules.pairs import WORK_BUDGET, slices
+from fcamine.engine.run import Run
+from fcamine.engine.sets import Itemsets, Sets, item_at
+from fcamine.engine.structs import Bytes, Floats, Int64s, Struct, Table, table
+
+_POWERS_OF_A_HALF = np.ldexp(1.0, -np.arange(1023))  # the normal floats
+
+
+class EdgeLosses(NamedTuple):
+    """Over the children of each concept."""
+
+    least: Int64s
+    """The least loss; all of the count where there is no child."""
+    risks: Floats
+    """The sum of `half_to_the(loss)`."""
+    n_added: Int64s
+    """How many items they add. No two children add the same."""
+
+
+class Sums(Struct):
+    least: Int64s
+    risks: Floats
+    n_added: Int64s
+    powers: Floats
+
+
+class Trial(Struct):
+    """One thread's scratch. `present` and `tally` are all 0 between concepts."""
+
+    context: Context
+    intents: Sets
+    counts: Int64s
+    item_codes: Int64s
+    min_count: int
+    items: Int64s
+    extent: Table[Word]
+    present: Bytes
+    tally: Int64s
+
+
+def half_to_the(exponents: Int64s) -> Floats:
+    """Rounded up where it would underflow."""
+    return _POWERS_OF_A_HALF.take(exponents, mode="clip")
+
+
+def edge_losses(concepts: Itemsets, up: Links, run: Run) -> EdgeLosses:
+    counts = concepts.counts
+    run.charge(3 * counts.nbytes)
+    losses = EdgeLosses(counts.copy(), np.zeros(len(counts)), np.zeros_like(counts))
+    sums = Sums(**losses._asdict(), powers=_POWERS_OF_A_HALF)
+    for part in slices(0, len(counts), run):
+        _pass_up(concepts.sets.offsets, counts, *up, sums, part.start, part.stop)
+    return losses
+
+
+def least_losses(
+    context: Context, item_codes: Int64s, concepts: Itemsets, ids: Int64s, min_count: int, run: Run
+) -> Int64s:
+    """The least loss of concepts with no frequent child. Their item i is `item_codes[i]` there."""
+    losses = np.empty_like(ids)
+
+    def measure(start: int, stop: int) -> None:
+        trial = Trial(
+            context=context,
+            intents=concepts.sets,
+            counts=concepts.counts,
+            item_codes=item_codes,
+            min_count=min_count,
+            items=np.empty_like(item_codes),
+            extent=table(Word, len(context.shifts)),
+            present=np.zeros(context.n_items, np.uint8),
+            tally=np.zeros(context.n_items, np.int64),
+        )
+        while start < stop:
+            n_done = _measure(trial, ids[start:stop], losses[start:stop])
+            run.charge(0, n_done)
+            start += n_done
+
+    run.map_range(measure, len(ids), least=512)
+    return losses
+
+
+@kernel
+def _pass_up(
+    offsets: Int64s, counts: Int64s, starts: Int64s, ids: Int64s, sums: Sums, first: int, stop: int
+) -> None:
+    for child in range(first, stop):
+        length = offsets[child + 1] - offsets[child]
+        for edge in range(starts[child], starts[child + 1]):
+            parent = ids[edge]
+            loss = counts[parent] - counts[child]
+            sums.least[parent] = min(sums.least[parent], loss)
+            sums.risks[parent] += sums.powers[min(loss, len(sums.powers) - 1)]
+            sums.n_added[parent] += length - (offsets[parent + 1] - offsets[parent])
+
+
+@helper
+def _by_columns(trial: Trial, extent: Table[Word], count: int) -> int:
+    """No infrequent extension can lose less than it takes to fall below `min_count`."""
+    least, item = count, 0
+    while item < trial.context.n_items and count - least < trial.min_count - 1:
+        if not trial.present[item]:
+            least = min(least, weight_lost(trial.context, extent, item, least))
+        item += 1
+    return least
+
+
+@helper
+def _deliver(trial: Trial, extent: Table[Word], sign: int) -> int:
+    """Add the rows to the tally, or take them off it. Returns the highest of an absent item."""
+    context, tally, best = trial.context, trial.tally, 0
+    for i in range(len(extent)):
+        index, bits = extent[i].index, extent[i].bits
+        weight = sign << context.shifts[index]
+        while bits:
+            row = context.row_at[64 * index + lowest_bit(bits)]
+            for position in range(context.rows.offsets[row], context.rows.offsets[row + 1]):
+                item = item_at(context.rows, position)
+                tally[item] += 0 if trial.present[item] else weight
+                best = max(best, tally[item])
+            bits &= bits - 1
+    return best
+
+
+@kernel
+def _measure(trial: Trial, ids: Int64s, losses: Int64s) -> int:
+    """Returns how many concepts fitted in the budget."""
+    context, intents = trial.context, trial.intents
+    row_length = 1 + context.rows.offsets[len(context.rows.offsets) - 1] // len(context.row_at)
+    n_done = work = 0
+    while n_done < len(ids) and work < WORK_BUDGET:
+        start, count = intents.offsets[ids[n_done]], trial.counts[ids[n_done]]
+        items = trial.items[: intents.offsets[ids[n_done] + 1] - start]
+        for i in range(len(items)):
+            items[i] = trial.item_codes[item_at(intents, start + i)]
+            trial.present[items[i]] = 1
+        extent = trial.extent[: find_extent(context, items, trial.extent)]
+        row_work, column_work = 0, context.n_items * len(extent)
+        for i in range(len(extent)):
+            row_work += 2 * row_length * popcount(extent[i].bits)
+        if row_work < column_work:
+            losses[n_done] = count - _deliver(trial, extent, 1)
+            _deliver(trial, extent, -1)
+        else:
+            losses[n_done] = _by_columns(trial, extent, count)
+        for i in range(len(items)):
+            trial.present[items[i]] = 0
+        work += min(row_work, column_work) + len(context.shifts)
+        n_done += 1
+    return n_done

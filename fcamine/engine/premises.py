@@ -1,0 +1,84 @@
+"""Proper premises: the generators that imply an item which none of their subsets does.
+
+Ganter and Wille, "Formal Concept Analysis", 1999. The subsets of a generator are generators, so
+their closures are found by look-up.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fcamine.engine.grouping import group_of_each
+from fcamine.engine.hasse import Generators
+from fcamine.engine.jit import inline, kernel
+from fcamine.engine.keys import find
+from fcamine.engine.rules.index import Index, build_index
+from fcamine.engine.rules.pairs import slices
+from fcamine.engine.run import Run
+from fcamine.engine.sets import Itemsets, Sets, item_at, make_sets, offsets_of, take_itemsets
+from fcamine.engine.structs import Int32s, Int64s, Struct
+
+_ITEMS_PER_SLICE = 1 << 19
+
+
+class Classes(Struct):
+    """The closure of generator g is row `owners[g]` of `intents`."""
+
+    generators: Index
+    owners: Int64s
+    intents: Sets
+
+
+def proper_premises(
+    generators: Generators, intents: Sets, n_items: int, run: Run
+) -> tuple[Itemsets, Sets]:
+    """The proper premises, and what each is the first to imply."""
+    classes = Classes(
+        generators=build_index(generators.itemsets, n_items, run),
+        owners=group_of_each(generators.starts, run),
+        intents=intents,
+    )
+    longest = int(np.diff(intents.offsets).max(initial=0)) + 1
+    step = 1 + _ITEMS_PER_SLICE // longest
+    lengths = np.empty_like(classes.owners)
+
+    def conclude(start: int, stop: int) -> list[Int32s]:
+        marks, found = np.full(n_items, -1), np.empty(min(step, stop - start) * longest, np.int32)
+        parts = [found[:0].copy()]
+        for part in slices(start, stop, run, step):
+            size = _conclude(classes, part.start, lengths[part], marks, found)
+            run.charge(8 * size, int(np.count_nonzero(lengths[part])))
+            parts.append(found[:size].copy())
+        return parts
+
+    items = np.concatenate([p for parts in run.map_range(conclude, len(lengths)) for p in parts])
+    proper = np.flatnonzero(lengths)
+    conclusions = make_sets(offsets_of(lengths[proper]), items, n_items)
+    return take_itemsets(generators.itemsets, proper, run), conclusions
+
+
+@inline
+def _mark_known(classes: Classes, row: int, marks: Int64s) -> None:
+    """Mark a generator's items, and the closures of its subsets."""
+    index, intents = classes.generators, classes.intents
+    for position in range(index.sets.offsets[row], index.sets.offsets[row + 1]):
+        item = item_at(index.sets, position)
+        marks[item] = row
+        smaller = classes.owners[find(index.slots, index.keys[row] - index.item_keys[item])]
+        for inner in range(intents.offsets[smaller], intents.offsets[smaller + 1]):
+            marks[item_at(intents, inner)] = row
+
+
+@kernel
+def _conclude(classes: Classes, first: int, lengths: Int64s, marks: Int64s, found: Int32s) -> int:
+    offsets, intents, size = classes.generators.sets.offsets, classes.intents, 0
+    for i in range(len(lengths)):
+        row, before = first + i, size
+        start, end = intents.offsets[classes.owners[row]], intents.offsets[classes.owners[row] + 1]
+        if end - start > offsets[row + 1] - offsets[row]:
+            _mark_known(classes, row, marks)
+            for position in range(start, end):
+                found[size] = item_at(intents, position)
+                size += marks[found[size]] != row
+        lengths[i] = size - before
+    return size

@@ -1,0 +1,63 @@
+"""The two bases of the rules that have no exception."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from fcamine.engine import matching
+from fcamine.engine.context import build_context
+from fcamine.engine.database import Database
+from fcamine.engine.lincbo import canonical_basis
+from fcamine.engine.premises import proper_premises
+from fcamine.engine.rules import closures
+from fcamine.engine.run import Run
+from fcamine.engine.sets import Itemsets, Sets, make_sets
+from fcamine.engine.structs import Int64s
+from fcamine.lattice.iceberg import Iceberg
+from fcamine.lattice.questions import context_of_concepts
+from fcamine.options import choice
+from fcamine.rules.bases import closures_of
+from fcamine.rules.options import metric_names
+from fcamine.rules.table import Rules, bytes_per_rule, ranked, to_frame
+
+_ADVICE = "Use iceberg_lattice with a higher min_support, exclude items, or raise max_memory."
+
+
+def implication_frame(
+    iceberg: Iceberg, is_whole: bool, basis: str, metrics: Iterable[str] | str | None
+) -> pd.DataFrame:
+    choice("basis", basis, ("canonical", "direct"))
+    metrics, n_items = metric_names(metrics), len(iceberg.labels)
+    with Run(iceberg.resources, "implications", _ADVICE) as run:
+        if basis == "direct":
+            found = proper_premises(iceberg.classes, iceberg.concepts.sets, n_items, run)
+        else:
+            found = _canonical(iceberg, is_whole, run)
+        (premises, counts), conclusions = found
+        run.charge(len(counts) * bytes_per_rule(metrics))
+        rules = Rules(premises, conclusions, counts, _counts(iceberg, conclusions, run), counts)
+        return to_frame(ranked(rules, iceberg.n, run), iceberg.labels, iceberg.n, run, metrics)
+
+
+def _canonical(iceberg: Iceberg, is_whole: bool, run: Run) -> tuple[Itemsets, Sets]:
+    if iceberg.database is None:
+        (premises, _), conclusions = canonical_basis(context_of_concepts(iceberg, run), 1, run)
+        return Itemsets(premises, _counts(iceberg, premises, run)), conclusions
+    context = build_context(*_with_empty_rows(iceberg.database), len(iceberg.labels), run)
+    return canonical_basis(context, 0 if is_whole else iceberg.min_count, run)
+
+
+def _with_empty_rows(database: Database) -> tuple[Sets, Int64s]:
+    """A database leaves them out, but they decide what the empty set implies."""
+    offsets = np.append(database.offsets, database.offsets[-1])
+    weights = np.append(database.weights, database.n - database.weights.sum())
+    return make_sets(offsets, database.items, len(database.counts)), weights
+
+
+def _counts(iceberg: Iceberg, sets: Sets, run: Run) -> Int64s:
+    if iceberg.database is None:
+        return closures.count_each(closures_of(iceberg, run), sets, run)
+    return matching.count_each(iceberg.database, np.arange(len(iceberg.labels)), sets, run)
