@@ -1,0 +1,89 @@
+"""A lattice as a graph for other tools: NetworkX and Graphviz."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fcamine.bridge import itemset_column
+from fcamine.extras import optional_library
+from fcamine.pictures.labels import Labeller
+from fcamine.pictures.part import choose_part, itemsets_of
+
+if TYPE_CHECKING:
+    from fcamine.lattice import Lattice
+
+# Graphviz reads backslash sequences and HTML entities inside quoted labels.
+_DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+
+
+def to_networkx(lattice: Lattice) -> Any:
+    """The whole Hasse diagram as a `networkx.DiGraph`, with edges from parent to child.
+
+    The nodes are the concept ids, with the attributes `itemset`, `count`, `support` and
+    `generators`.
+
+    Examples
+    --------
+    >>> import fcamine as fm
+    >>> graph = to_networkx(fm.iceberg_lattice([{"tea"}, set()], min_count=1))
+    >>> graph.nodes[1]
+    {'itemset': frozenset({'tea'}), 'count': 1, 'support': 0.5, 'generators': [frozenset({'tea'})]}
+    """
+    graph = optional_library("networkx", "plot").DiGraph()
+    iceberg = lattice._iceberg
+    generators = iter(itemset_column(iceberg.generators.sets, iceberg.labels))
+    counts, sizes = iceberg.concepts.counts.tolist(), np.diff(iceberg.generator_starts).tolist()
+    for concept, (itemset, count) in enumerate(zip(itemsets_of(lattice), counts, strict=True)):
+        own, support = list(islice(generators, sizes[concept])), count / max(iceberg.n, 1)
+        graph.add_node(concept, itemset=itemset, count=count, support=support, generators=own)
+    children = np.repeat(np.arange(len(counts)), np.diff(iceberg.parent_starts))
+    graph.add_edges_from(zip(iceberg.parents.tolist(), children.tolist(), strict=True))
+    return graph
+
+
+def to_dot(
+    lattice: Lattice,
+    *,
+    labels: str = "full",
+    max_concepts: int | None = None,
+    around: Iterable[Hashable] | None = None,
+    max_items: int = 12,
+    max_generators: int = 3,
+    wrap: int = 28,
+) -> str:
+    r"""The Hasse diagram in Graphviz's DOT language, with the concept ids as node names.
+
+    The options are those of `plot_lattice`, but by default all concepts are written.
+
+    Examples
+    --------
+    >>> import fcamine as fm
+    >>> print(to_dot(fm.iceberg_lattice([{"tea"}, set()], min_count=1)))
+    digraph lattice {
+      node [shape=box, style=rounded, fontname=Helvetica, fontsize=10];
+      edge [dir=none];
+      0 [label="{}\n2 (100%)\n{}"];
+      1 [label="{tea}\n1 (50%)\n{tea}"];
+      0 -> 1;
+    }
+    """
+    labeller = Labeller(lattice, labels, max_items, max_generators, wrap)
+    part = choose_part(lattice, max_concepts, around)
+    statements = [
+        "node [shape=box, style=rounded, fontname=Helvetica, fontsize=10]",
+        "edge [dir=none]",
+        *([f"label={_quoted([part.caption])}"] if part.caption else []),
+    ]
+    for concept, box in labeller.boxes(part).items():
+        look = f"label={_quoted(line.text for line in box)}" if box else "shape=point, width=0.12"
+        statements.append(f"{concept} [{look}]")
+    statements += [f"{parent} -> {child}" for parent, child in part.edges]
+    return "digraph lattice {\n" + "".join(f"  {line};\n" for line in statements) + "}\n"
+
+
+def _quoted(lines: Iterable[str]) -> str:
+    return '"' + r"\n".join(line.translate(_DOT_ESCAPES) for line in lines) + '"'
