@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fcamine.pictures.rules import plot_rule_graph as plot_rule_graph
     from fcamine.pictures.rules import plot_rules as plot_rules
     from fcamine.pictures.thresholds import plot_thresholds as plot_thresholds
+    from fcamine.patterns import *  # noqa: F403
     from fcamine.rules import association_rules as association_rules
 
 __version__ = "0.1.0"
@@ -36,6 +37,7 @@ _HOMES = {
     "lattice": ["Lattice", "concept_lattice", "iceberg_lattice"],
     "pictures.rules": ["plot_rule_graph", "plot_rules"],
     "pictures.thresholds": ["plot_thresholds"],
+    "patterns": ["closed_motifs", "motif_occurrences", "read_fasta"],
     "rules": ["association_rules"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
