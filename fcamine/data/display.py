@@ -14,11 +14,11 @@ MAX_CHARACTERS = 40
 
 
 def as_text(data: Transactions) -> str:
-    return text_table(_summary(data), _preview(data))
+    return text_table(summary(data), _preview(data))
 
 
 def as_html(data: Transactions) -> str:
-    return html_table(_summary(data), _preview(data))
+    return html_table(summary(data), _preview(data))
 
 
 def text_table(heading: str, lines: list[tuple[str, str]]) -> str:
@@ -37,7 +37,7 @@ def html_table(heading: str, lines: list[tuple[str, str]]) -> str:
     )
 
 
-def _summary(data: Transactions) -> str:
+def summary(data: Transactions) -> str:
     rows, items = len(data), len(data.labels)
     density = len(data.codes) / max(rows * items, 1)
     weight = "" if data.weights is None else f", total weight {data.n:,}"

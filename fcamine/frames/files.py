@@ -31,7 +31,7 @@ _COMPRESSORS: dict[str, Callable[..., Any]] = {
 _BATCH_ROWS = 1 << 17
 
 
-def _separator(path: Path) -> str | None:
+def separator_of(path: Path) -> str | None:
     """Return the delimiter that the path's name implies, or None for Parquet."""
     name = Path(path.name.lower())
     if name.suffix in _PARQUET:
@@ -115,7 +115,7 @@ def write_batches(
         write_csv(frames, path, ",", index)
         return
     target = Path(path).expanduser()
-    sep = _separator(target)
+    sep = separator_of(target)
     with replacing(target) as draft:
         if sep is None:
             _parquet().write_parquet(frames, draft, index)
@@ -178,7 +178,7 @@ def read_result(path: FilePath) -> pd.DataFrame:
     0  {7, 007}      3
     """
     source = Path(path).expanduser()
-    sep = _separator(source)
+    sep = separator_of(source)
     try:
         return _parquet().read_parquet(source) if sep is None else read_csv(source, sep)
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:

@@ -1,0 +1,8 @@
+"""The ``fcamine`` command.
+
+No module here loads pandas or Numba until a command runs, so that ``--help`` answers at once.
+"""
+
+from fcamine.cli.program import main
+
+__all__ = ["main"]
