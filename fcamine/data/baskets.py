@@ -11,7 +11,7 @@ import pandas as pd
 
 from fcamine.data.csr import Encoded, encode_pairs, rows_of
 from fcamine.data.interop import is_frame, is_scipy_sparse, to_pandas, to_python
-from fcamine.data.labels import object_array
+from fcamine.frames.labels import object_array
 
 
 def encode_baskets(data: Any) -> Encoded:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from fcamine.data.csr import Encoded, encode_pairs
 from fcamine.data.interop import to_pandas
-from fcamine.data.labels import object_array
 from fcamine.data.weights import names_column
+from fcamine.frames.labels import object_array
 
 # Below this many rows, NumPy's sort is done before a kernel would have loaded.
 KERNEL_ROWS = 1_000_000

@@ -7,7 +7,8 @@ import pandas as pd
 
 from fcamine.data.csr import Encoded, compress, rows_of
 from fcamine.data.interop import column_arrays, is_scipy_sparse, to_pandas
-from fcamine.data.labels import object_array, require_distinct
+from fcamine.data.labels import require_distinct
+from fcamine.frames.labels import object_array
 
 # A block of this many cells stays in the cache while it is transposed and scanned.
 BLOCK_CELLS = 1 << 17

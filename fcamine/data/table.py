@@ -9,8 +9,9 @@ import pandas as pd
 
 from fcamine.data.csr import Encoded, encode_pairs
 from fcamine.data.interop import require_columns, to_pandas
-from fcamine.data.labels import label_index, object_array, require_distinct
+from fcamine.data.labels import label_index, require_distinct
 from fcamine.data.long import factorize
+from fcamine.frames.labels import object_array
 
 Bins = int | Sequence[float] | Mapping[Any, int | Sequence[float]] | None
 

@@ -16,11 +16,12 @@ from fcamine.data.baskets import encode_baskets
 from fcamine.data.csr import Encoded, rows_of
 from fcamine.data.files.cxt import write_cxt
 from fcamine.data.interop import is_frame, is_scipy_sparse
-from fcamine.data.labels import label_index, object_array
+from fcamine.data.labels import label_index
 from fcamine.data.long import encode_long
 from fcamine.data.onehot import encode_onehot
 from fcamine.data.table import Bins, encode_table
 from fcamine.data.weights import align_weights, checked_weights, split_weights
+from fcamine.frames.labels import object_array
 
 
 class Transactions:

@@ -44,9 +44,10 @@ class ItemsetDtype(ExtensionDtype):
         return self.name
 
     def __str__(self) -> str:
-        # pyarrow records str(dtype) in a Parquet file and offers no other hook. pandas refuses to
-        # open a file that names a dtype it does not know, as it would without fcamine.
-        for_pyarrow = sys._getframe(1).f_globals.get("__name__") == "pyarrow.pandas_compat"
+        # `frame.to_parquet` stores str(dtype), and pandas refuses a file that names a dtype it does
+        # not know, as it would without fcamine. pyarrow has no hook for that name, and to answer
+        # "object" to all would make `frame.dtypes` lie. `fcamine.write` does not depend on this.
+        for_pyarrow = sys._getframe(1).f_globals.get("__package__") == "pyarrow"
         return "object" if for_pyarrow else self.name
 
     def __from_arrow__(self, lists: Any) -> ItemsetArray:

@@ -1,6 +1,7 @@
 """Item labels: any hashable objects, in one order that does not depend on the hash seed."""
 
-from collections.abc import Collection, Hashable, Iterable
+import dataclasses
+from collections.abc import Hashable, Iterable, Sized
 from numbers import Real
 from typing import Any
 
@@ -9,9 +10,9 @@ import numpy as np
 _ESCAPES = str.maketrans({"\t": r"\t", "\r": r"\r", "\n": r"\n"})
 
 
-def object_array(values: Collection[Any]) -> np.ndarray:
-    """Return a 1-D object array, where ``np.array`` would unpack tuples."""
-    return np.fromiter(values, dtype=object, count=len(values))
+def object_array(values: Iterable[Any]) -> np.ndarray:
+    """Return a new 1-D object array, where ``np.array`` would unpack tuples."""
+    return np.fromiter(values, dtype=object, count=len(values) if isinstance(values, Sized) else -1)
 
 
 def code_dtype(n_labels: int) -> type[np.integer]:
@@ -28,16 +29,21 @@ def encode(items: list[Hashable]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def sort_key(label: Any) -> tuple[Any, ...]:
-    """Order numbers, then strings, tuples, frozensets, and the rest by type and repr."""
+    """Order numbers, then strings, tuples, frozensets and the rest, by no hash or address."""
     if isinstance(label, str):
-        return (1, label)
+        return 1, label
     if isinstance(label, Real | np.bool_) and label == label:
-        return (0, label)
+        return 0, label
     if isinstance(label, tuple):
-        return (2, [sort_key(part) for part in label])
+        return 2, [sort_key(part) for part in label]
     if isinstance(label, frozenset):
-        return (3, sorted(map(sort_key, label)))
-    return (4, type(label).__name__, repr(label))
+        return 3, sorted(map(sort_key, label))
+    kind = type(label)
+    if dataclasses.is_dataclass(kind):
+        fields = [getattr(label, field.name) for field in dataclasses.fields(kind)]
+        return 4, kind.__qualname__, sort_key(tuple(fields))
+    # The default repr is an address, so such labels stay in order of appearance.
+    return 5, kind.__qualname__, "" if kind.__repr__ is object.__repr__ else repr(label)
 
 
 def label_order(labels: np.ndarray) -> np.ndarray:

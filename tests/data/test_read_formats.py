@@ -187,8 +187,13 @@ def test_public_tables_equal_pandas(data_dir, name, rows):
     expected = Transactions.from_table(pd.read_csv(path), bins=4)
     assert len(data) == rows
     assert data.item_counts.to_dict() == expected.item_counts.to_dict()
+
+
+def test_public_tables_are_recognised_unless_a_column_could_name_orders(data_dir):
+    for path in data_dir / "tables/zoo.csv", data_dir / "tables/mushroom.csv.gz":
+        assert read(path).item_counts.equals(read(path, "table").item_counts)
     with pytest.raises(ValueError, match="layout is not clear"):
-        read(path)
+        read(data_dir / "tables/adult.csv.gz")
 
 
 def test_public_order_lines_equal_pandas(data_dir):

@@ -6,7 +6,8 @@ import numpy as np
 
 from fcamine.data.csr import Encoded
 from fcamine.data.files.source import LineError, excerpt, line_at
-from fcamine.data.labels import canonical_codes, label_index, object_array, require_distinct
+from fcamine.data.labels import canonical_codes, label_index, require_distinct
+from fcamine.frames.labels import object_array
 
 FIRST_ROW = re.compile(rb"^ *[^#%@\s].*", re.MULTILINE)
 ITEM_NAME = re.compile(rb"@ITEM=(\d{1,18})=(.*)")

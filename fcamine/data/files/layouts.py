@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fcamine.data.csr import encode_pairs, rows_of
+from fcamine.data.files.categories import are_categories
 from fcamine.data.files.crosses import mostly_marks, read_crosses
 from fcamine.data.files.header import Table, find_header, refuse_stray_rows, table_below
 from fcamine.data.files.options import Options, ask_for_layout
@@ -31,7 +32,7 @@ def read_sheet(sheet: Sheet, layout: str | None, options: Options) -> Transactio
 
 
 def _read_evident_layout(sheet: Sheet, options: Options) -> Transactions:
-    """One-hot and ragged baskets show in the content. Any other grid could be three layouts."""
+    """Marks, ragged baskets and plain categories show. Any other grid could be three layouts."""
     header = _header_row(sheet, options)
     if mostly_marks(sheet, header):
         data = _read_onehot(_find_table(sheet, options), options)
@@ -40,6 +41,8 @@ def _read_evident_layout(sheet: Sheet, options: Options) -> Transactions:
             return data
     elif _are_ragged_baskets(sheet, header):
         return _read_baskets(sheet, options)
+    elif are_categories(sheet, header, options.decimal):
+        return _read_table(_find_table(sheet, options), options)
     ask_for_layout(sheet.texts[sheet.row(header)].tolist())
 
 

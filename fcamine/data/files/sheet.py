@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fcamine.data.csr import rows_of
-from fcamine.data.labels import object_array
+from fcamine.frames.labels import object_array
 
 BLANK = 0
 BATCH_ROWS = 512

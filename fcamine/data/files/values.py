@@ -9,7 +9,7 @@ import numpy as np
 
 from fcamine.data.files.header import Table
 from fcamine.data.files.source import LineError, excerpt
-from fcamine.data.labels import object_array
+from fcamine.frames.labels import object_array
 
 # A leading zero marks a code, such as 007, which is text.
 NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]{0,99})(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]{1,2})?|[+-]?inf")
