@@ -42,7 +42,7 @@ def lattice(
     rows: int,
     **options: Any,
 ) -> None:
-    """The iceberg lattice: its size and top rules, a table or a diagram.
+    """The lattice: its size and top rules, a table or a diagram.
 
     Without FILE, that of a built-in example.
     """

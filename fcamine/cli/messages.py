@@ -9,6 +9,7 @@ _PHRASES = {
     "use closed_itemsets": "use fcamine closed",
     "ask for the top_k": "set top_k",
     "exclude the most": "`exclude` the most",
+    "targets=[...]": "`targets` ITEM",
     "targets takes": "`targets` takes",
     "both targets and exclude": "both `targets` and `exclude`",
     "list it in missing=": "name it with missing=",
