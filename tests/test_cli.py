@@ -12,6 +12,7 @@ from pandas.testing import assert_frame_equal
 import fcamine as fm
 from fcamine.cli import itemsets, output, values
 from fcamine.cli.program import program
+from fcamine.patterns import closed_motifs, read_fasta
 from fcamine.rules.metrics import EXTRA_METRICS
 from fcamine.rules.options import BASES
 
@@ -143,9 +144,22 @@ def test_the_diagram(folder, suffix, start):
     assert (folder / f"lattice.{suffix}").read_bytes().startswith(start)
 
 
+def test_the_options_of_a_diagram(folder):
+    run("lattice d.dat -n 1 -o part.dot --labels reduced --around 1 --around 2")
+    lattice = fm.iceberg_lattice(fm.read("d.dat"), min_count=1)
+    assert (folder / "part.dot").read_text("utf-8") == lattice.to_dot(
+        labels="reduced", around=[1, 2]
+    )
+
+
+def test_implications():
+    expected = fm.concept_lattice(fm.read("d.dat")).implications("direct")
+    assert run("implications d.dat --whole --basis direct").stdout == as_csv(expected)
+
+
 def test_motifs(folder):
     (folder / "s.fa").write_text(">one\nACGTA\nCCT\n>two\nAGGT\n")
-    expected = fm.closed_motifs(fm.read_fasta("s.fa"), min_count=2, max_span=4)
+    expected = closed_motifs(read_fasta("s.fa"), min_count=2, max_span=4)
     assert len(expected)
     assert run("motifs s.fa -n 2 --max-span 4").stdout == as_csv(expected)
 
@@ -199,6 +213,8 @@ def test_the_readers_options(flags, top):
         ("rules d.dat -n 1 -c 80", "--min-confidence must be"),
         ("rules d.dat -n 1 --basis all --target 1", "--target takes the place"),
         ("lattice d.dat -n 1 --whole", "one or the other"),
+        ("lattice d.dat -n 1 --labels full", "need -o"),
+        ("lattice d.dat -n 1 -o out.svg --max-concepts 999", "not --max-concepts 999"),
         ("lattice d.dat -n 1 -o out.gif", ".svg"),
     ],
 )

@@ -12,6 +12,7 @@ from pandas.testing import assert_frame_equal
 from scipy import sparse
 
 import fcamine as fm
+from fcamine.patterns import closed_motifs
 
 MINERS = [
     fm.closed_itemsets,
@@ -118,7 +119,9 @@ RESULTS = {
     ),
     "implications": lambda: fm.concept_lattice(BASKETS).implications(),
     "stability": lambda: fm.concept_lattice(BASKETS).stability(),
-    "motifs": lambda: fm.closed_motifs(["NANANA", "0070107", "=A=A"], min_count=2),
+    "motifs": lambda: closed_motifs(
+        ["NANANA", "0070107", "=A=A"], min_count=1, count_by="sequences"
+    ),
 }
 
 

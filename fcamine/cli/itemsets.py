@@ -78,7 +78,7 @@ def _sorted_if_it_fits(function: str, data: Any, options: dict[str, Any]) -> Any
         return getattr(fm, function)(data, **options | {"max_memory": budget})
     except fm.ResultTooLarge:
         click.echo(
-            f"The result is too large to sort in {budget / 1e6:,g} MB, so all its rows are written "
+            f"The result is too large to sort in {budget:,} bytes, so all its rows are written "
             "as they are found, in no fixed order. Raise --max-memory to sort them.",
             err=True,
         )

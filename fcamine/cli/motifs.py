@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-import fcamine as fm
 from fcamine.cli import flags
 from fcamine.cli.output import check_target, deliver
 
@@ -21,8 +20,12 @@ from fcamine.cli.output import check_target, deliver
     type=click.Choice(["positions", "sequences"]),
     help="What an occurrence is; a position by default.",
 )
+@flags.count("--min-letters", help="The fewest letters in a motif.")
+@click.option("--unknown", metavar="LETTERS", help="The letters that only a wildcard matches.")
 @flags.together(flags.output(), flags.rows, flags.resources)
 def motifs(file: Path, output: Path | None, rows: int, **options: Any) -> None:
     """Closed motifs with wildcards in the sequences of a FASTA file."""
+    from fcamine.patterns import closed_motifs
+
     check_target(output, file)
-    deliver(fm.closed_motifs(fm.read_fasta(file), **flags.given(options)), output, rows, "motifs")
+    deliver(closed_motifs(file, **flags.given(options)), output, rows, "motifs")

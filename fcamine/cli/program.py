@@ -53,7 +53,14 @@ class Program(click.Group):
 @click.group(
     "fcamine",
     cls=Program,
-    commands=[lattice.lattice, rules.rules, *itemsets.COMMANDS, motifs.motifs, info.info],
+    commands=[
+        lattice.lattice,
+        rules.rules,
+        lattice.implications,
+        *itemsets.COMMANDS,
+        motifs.motifs,
+        info.info,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="fcamine %(version)s")

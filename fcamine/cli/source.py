@@ -13,6 +13,8 @@ from fcamine.cli.flags import given
 if TYPE_CHECKING:
     from fcamine.data import Transactions
 
+_ITEM_OPTIONS = "include", "exclude", "targets", "around"
+
 EXAMPLE_COUNT = 2
 _EXAMPLE = """\
 bread butter jam
@@ -44,7 +46,7 @@ def read(file: Path, reading: dict[str, Any]) -> Transactions:
 def keywords(options: dict[str, Any], data: Transactions) -> dict[str, Any]:
     """The typed options as the library's keywords, with each item as the data's own label."""
     options = given(options)
-    if naming_items := [name for name in ("include", "exclude", "targets") if name in options]:
+    if naming_items := [name for name in _ITEM_OPTIONS if name in options]:
         labels = {str(label): label for label in data.labels}
         for name in naming_items:
             options[name] = [_label(text, labels, name) for text in options[name]]

@@ -19,6 +19,7 @@ from fcamine.frames.stored import ITEMSET_COLUMNS, from_json, without_repeats
 _EMPTY_DTYPES: dict[str, Any] = {
     **dict.fromkeys(ITEMSET_COLUMNS, ItemsetArray.dtype),
     **dict.fromkeys(["", "count", "concept", "parent", "child"], np.int64),
+    **dict.fromkeys(["delta", "letters", "positions"], np.int64),
     "motif": str,
     "pattern": object,
 }

@@ -7,6 +7,7 @@ from fcamine.data.files.values import parse_value
 
 _LEAST_ROWS = 20
 _LEAST_COLUMNS = 3
+_ROW_NAMES = 0.98  # a column with so large a share of distinct values names the rows
 
 
 def are_categories(sheet: Sheet, header: int, decimal: str) -> bool:
@@ -17,7 +18,7 @@ def are_categories(sheet: Sheet, header: int, decimal: str) -> bool:
         return False
     columns = [sheet.column(position, rows) for position in range(len(names))]
     values = [np.setdiff1d(column, [BLANK]) for column in columns]
-    categories = [distinct for distinct in values if len(distinct) < len(rows)]  # no row names
+    categories = [distinct for distinct in values if len(distinct) < _ROW_NAMES * len(rows)]
     # With so few values the pairs of any two columns repeat, which those of order lines do not.
     if any(2 * len(distinct) ** 2 > len(rows) for distinct in categories):
         return False
