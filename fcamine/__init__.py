@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from fcamine.frames import write as write
     from fcamine.itemsets import *  # noqa: F403
     from fcamine.lattice import *  # noqa: F403
+    from fcamine.patterns import *  # noqa: F403
     from fcamine.pictures.rules import plot_rule_graph as plot_rule_graph
     from fcamine.pictures.rules import plot_rules as plot_rules
     from fcamine.pictures.thresholds import plot_thresholds as plot_thresholds
-    from fcamine.patterns import *  # noqa: F403
     from fcamine.rules import association_rules as association_rules
 
 __version__ = "0.1.0"
@@ -37,7 +37,13 @@ _HOMES = {
     "lattice": ["Lattice", "concept_lattice", "iceberg_lattice"],
     "pictures.rules": ["plot_rule_graph", "plot_rules"],
     "pictures.thresholds": ["plot_thresholds"],
-    "patterns": ["closed_motifs", "motif_occurrences", "read_fasta"],
+    "patterns": [
+        "closed_geographs",
+        "closed_motifs",
+        "closed_patterns",
+        "motif_occurrences",
+        "read_fasta",
+    ],
     "rules": ["association_rules"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}

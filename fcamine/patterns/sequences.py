@@ -38,13 +38,12 @@ class Sequences:
         is_fasta = isinstance(sequences, pd.Series) and sequences.attrs.get("format") == "fasta"
         if _is_nucleic(joined, is_fasta):
             joined = joined if joined.islower() else joined.upper()
-            unsure = _UNSURE_BASES + _UNSURE_BASES.lower() + _GAPS
-        else:
-            unsure = _UNSURE_RESIDUES + _GAPS if is_fasta else ""
+            unknown = _UNSURE_BASES + _GAPS if unknown is None else unknown
+            unknown = unknown.upper() + unknown.lower()
+        elif unknown is None:
+            unknown = _UNSURE_RESIDUES + _GAPS if is_fasta else ""
         self._codes = {} if joined.isascii() else _byte_codes(joined)
-        table = self._codes | dict.fromkeys(
-            map(ord, unsure if unknown is None else unknown), WILDCARD
-        )
+        table = self._codes | dict.fromkeys(map(ord, unknown), WILDCARD)
         self.text = Text(
             letters=np.frombuffer(joined.translate(table).encode("latin-1"), np.uint8),
             owners=np.repeat(np.arange(len(strings), dtype=np.int32), self.lengths),
