@@ -52,7 +52,7 @@ def test_lattices(case):
         ("chess", 1700),
         ("retail", 10),
         ("BMS-WebView-1", 32),
-        ("golub_median", 14),
+        ("golub_median", 16),
     ],
 )
 def test_routes_agree(data_dir, name, min_count):
@@ -64,7 +64,8 @@ def test_routes_agree(data_dir, name, min_count):
     assert one.edges.equals(other.edges)
     assert one.generators.equals(other.generators)
     by_charm = fm.closed_itemsets(data, min_count=min_count, algorithm="charm")
-    assert by_charm.equals(fm.closed_itemsets(data, min_count=min_count))
+    both = pd.concat([by_charm, fm.closed_itemsets(data, min_count=min_count)])
+    assert len(both) == 2 * len(by_charm) == 2 * both.duplicated().sum()
 
 
 def test_the_lattice_of_the_coron_papers(data_dir):

@@ -16,7 +16,7 @@ def group_rows(groups: Int64s, n_groups: int, run: Run) -> tuple[Int64s, Int64s]
     """`starts` and `rows` such that `rows[starts[g]:starts[g + 1]]` are, ascending, those of g."""
     run.charge(8 * (n_groups + len(groups)))
     starts, rows = np.zeros(n_groups + 2, np.int64), np.empty_like(groups)
-    _counting_sort(groups, starts, rows)
+    run.call(_counting_sort, len(groups), groups, starts, rows)
     return starts[:-1], rows
 
 

@@ -16,6 +16,7 @@ from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
 from fcamine.engine.sets import Itemsets, take_itemsets
 from fcamine.engine.structs import Int64s
+from fcamine.engine.twins import find_twins
 from fcamine.engine.walk.tree import COVERS, GENERATORS
 from fcamine.engine.walk.walker import Query
 
@@ -69,7 +70,10 @@ def parents_by_snow(index: SetIndex, generators: Generators, run: Run) -> Links:
 def parents_by_walk(database: Database, min_count: int, index: SetIndex, run: Run) -> Links:
     """The edges from the closed sets alone."""
     parents, children = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    for _, chunk in search(database, Query(COVERS, min_count, item_keys=index.item_keys), run):
+    keys = index.item_keys
+    if twins := find_twins(database, run):
+        database, keys = twins.database, twins.fold_keys(keys)
+    for _, chunk in search(database, Query(COVERS, min_count, item_keys=keys), run):
         run.charge(2 * chunk.nbytes, len(chunk.keys))
         parents.append(chunk.counts)
         children.append(chunk.keys)

@@ -113,10 +113,8 @@ def expand_in_batches(chunk: Chunk, query: Query, n_rows: int) -> Iterator[Items
         state.found, state.found_counts = _blank(n_rows, n_rows * longest, chunk.sets.width)
         state.n_found = state.end = 0
         is_done = _expand(state, n_rows)
-        offsets = state.found.offsets[: state.n_found + 1]
-        offsets[-1] = state.end
-        sets = Sets(offsets=offsets, data=state.found.data, width=chunk.sets.width)
-        yield Itemsets(sets, state.found_counts[: state.n_found])
+        state.found.offsets[state.n_found] = state.end
+        yield Itemsets(state.found, state.found_counts).rows(0, state.n_found)
 
 
 def _blank(n_rows: int, n_positions: int, width: int) -> Itemsets:

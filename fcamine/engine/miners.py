@@ -15,18 +15,50 @@ from fcamine.engine.ordering import sort_by_count
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
 from fcamine.engine.sets import Itemsets, take_itemsets
+from fcamine.engine.transposed import rows_are_quicker, search_rows
+from fcamine.engine.twins import Twins, find_twins
 from fcamine.engine.walk.tree import CHARM, CLOSED, FREQUENT, GENERATORS, MAXIMAL, RARE
 from fcamine.engine.walk.walker import UNLIMITED, Chunk, Query
 
 __all__ = ["CHARM", "CLOSED", "FREQUENT", "GENERATORS", "MAXIMAL", "RARE", "Query", "mine"]
+
+_UNFOLDED_AT_ONCE = 1 << 13
 
 
 def mine(database: Database, query: Query, run: Run) -> Itemsets:
     """The itemsets of a query by descending count, the empty set among them if it qualifies."""
     if query.miner in (GENERATORS, CHARM):
         return _extremes_of_classes(database, query, run)
-    parts = _rare(database, query, run) if query.miner == RARE else search(database, query, run)
-    return finish(gather(parts, run), query, run)
+    if query.miner == RARE:
+        return gather(_rare(database, query, run), run).itemsets
+    if twins := _twins(database, query, run):
+        folded = gather(_walk(twins.database, replace(query, min_length=0), run), run)
+        return within_lengths(twins.unfold(folded.itemsets, run), query, run)
+    return finish(gather(_walk(database, query, run), run), query, run)
+
+
+def stream(database: Database, query: Query, run: Run) -> Iterator[Chunk]:
+    """The chunks of LCM, Eclat or the maximal miner, which need nothing that was found before."""
+    twins = _twins(database, query, run)
+    walked = (twins.database, replace(query, min_length=0)) if twins else (database, query)
+    for _, chunk in _walk(*walked, run):
+        run.charge(0, len(chunk.counts))
+        if not twins:
+            yield chunk
+            continue
+        for start in range(0, len(chunk.counts), _UNFOLDED_AT_ONCE):
+            used, part = run.used, chunk.itemsets.rows(start, start + _UNFOLDED_AT_ONCE)
+            found = within_lengths(twins.unfold(part, run), query, run)
+            run.charge(used - run.used)
+            yield Chunk(*found, chunk.keys)
+
+
+def _twins(database: Database, query: Query, run: Run) -> Twins | None:
+    return find_twins(database, run) if query.miner in (CLOSED, MAXIMAL) else None
+
+
+def _walk(database: Database, query: Query, run: Run) -> Iterator[Part]:
+    return (search_rows if rows_are_quicker(database, query) else search)(database, query, run)
 
 
 def gather(parts: Iterable[Part], run: Run) -> Chunk:
@@ -86,10 +118,3 @@ def _rare(database: Database, query: Query, run: Run) -> Iterator[Part]:
         minimal = take_itemsets(chunk.itemsets, rows, run)
         run.charge(-minimal.nbytes)
         yield order, Chunk(*minimal, chunk.keys)
-
-
-def stream(database: Database, query: Query, run: Run) -> Iterator[Chunk]:
-    """The chunks of LCM, Eclat or the maximal miner, which need nothing that was found before."""
-    for _, chunk in search(database, query, run):
-        run.charge(0, len(chunk.counts))
-        yield chunk

@@ -18,6 +18,8 @@ from fcamine.errors import ResultTooLarge
 
 T = TypeVar("T")
 
+MANY = 1 << 22
+"""One pass over this many elements can take long enough to hold up Ctrl-C."""
 _SURELY_FREE = 4 << 20
 _PIECES_PER_THREAD = 8
 
@@ -118,8 +120,10 @@ class Run:
             return [function(piece) for piece in pieces]
         return self._results([self.pool.submit(function, piece) for piece in pieces])
 
-    def aside(self, function: Callable[..., T], *args: Any) -> T:
-        """Make one long call on another thread, so that this one can still take Ctrl-C."""
+    def call(self, function: Callable[..., T], size: int, *args: Any) -> T:
+        """Make a call that cannot pause. Over many elements, this thread stays free for Ctrl-C."""
+        if size < MANY or threading.get_ident() != self._owner:
+            return function(*args)
         return self._results([self.pool.submit(function, *args)])[0]
 
     def _results(self, futures: list[Future[T]]) -> list[T]:

@@ -8,12 +8,9 @@ from queue import SimpleQueue
 
 from fcamine.engine.database import Database
 from fcamine.engine.remote import LOST, Crew
-from fcamine.engine.run import Run
+from fcamine.engine.run import MANY, Run
 from fcamine.engine.tasks import LONG_SLICE, SHORT_SLICE, Order, Search, Task
 from fcamine.engine.walk.walker import Chunk, Query
-
-_SMALL_DATA = 1 << 22
-"""On more items than this a single step can outlast a slice, and would hold up Ctrl-C."""
 
 Part = tuple[Order, Chunk]
 
@@ -31,10 +28,7 @@ def search(database: Database, query: Query, run: Run) -> Iterator[Part]:
 
 
 def open_search(database: Database, query: Query, run: Run) -> Search:
-    if len(database.items) < _SMALL_DATA:
-        job = Search(database, query)
-    else:
-        job = run.aside(Search, database, query)
+    job = run.call(Search, len(database.items), database, query)
     run.charge(job.scratch_bytes)
     return job
 
@@ -50,7 +44,7 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
         return
     # A short walk ends before any thread is started.
     budget = SHORT_SLICE
-    while tasks and len(job.database.items) < _SMALL_DATA:
+    while tasks and len(job.database.items) < MANY:
         yield tasks[0].order, job.work(tasks[0], budget)
         tasks, budget = tasks if tasks[0].ranges else [], LONG_SLICE
         if run.n_jobs > 1:

@@ -39,6 +39,10 @@ class Sets(Struct):
     def nbytes(self) -> int:
         return self.offsets.nbytes + int(self.offsets[-1] - self.offsets[0]) * self.width
 
+    def rows(self, start: int, stop: int) -> Sets:
+        """A view of these rows."""
+        return Sets(offsets=self.offsets[start : stop + 1], data=self.data, width=self.width)
+
     def members(self, row: int) -> NDArray[np.integer]:
         return self.items[self.offsets[row] : self.offsets[row + 1]]
 
@@ -53,10 +57,12 @@ class Itemsets(NamedTuple):
     def nbytes(self) -> int:
         return self.sets.nbytes + self.counts.nbytes
 
+    def rows(self, start: int, stop: int) -> Itemsets:
+        return Itemsets(self.sets.rows(start, stop), self.counts[start:stop])
+
     def without_first(self) -> Itemsets:
-        """Drop the first set, which is empty, without a copy."""
-        sets = Sets(offsets=self.sets.offsets[1:], data=self.sets.data, width=self.sets.width)
-        return Itemsets(sets, self.counts[1:])
+        """Drop the first set, which is empty, so the offsets still start at 0."""
+        return self.rows(1, len(self.counts))
 
 
 def width_for(n_items: int) -> int:

@@ -98,6 +98,11 @@ def table(cls: type[Struct], size: int) -> Any:
     return np.empty(size, StructType(cls).record)
 
 
+def record(struct: Struct) -> Any:
+    """The struct as a row for a table. It must be kept alive for as long as that row is used."""
+    return np.frombuffer(struct.__dict__["memory"], StructType(type(struct)).record)[0]
+
+
 def aligned(words: Int64s) -> Int64s:
     """Skip up to seven words, so that the rest starts on a cache line."""
     return words[-words.ctypes.data % 64 // 8 :]

@@ -11,7 +11,7 @@ from fcamine.engine.database import Database, keep_items
 from fcamine.engine.miners import CHARM, CLOSED, FREQUENT, finish, gather, mine
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, open_search
-from fcamine.engine.sets import Itemsets, Sets
+from fcamine.engine.sets import Itemsets
 from fcamine.engine.structs import Int64s
 from fcamine.engine.tasks import LONG_SLICE, Search
 from fcamine.engine.walk.walker import Chunk, Query
@@ -40,10 +40,9 @@ def mine_top(
 
     if query.miner == CHARM:
         return mine(database, replace(query, min_count=job.query.min_count), run), kept
-    sets, counts, keys = gather(parts, run)
-    n_rows = np.count_nonzero(counts >= job.query.min_count)
-    sets = Sets(offsets=sets.offsets[: n_rows + 1], data=sets.data, width=sets.width)
-    return finish(Chunk(sets, counts[:n_rows], keys[:n_rows]), query, run), kept
+    found = gather(parts, run)
+    n_rows = int(np.count_nonzero(found.counts >= job.query.min_count))
+    return finish(Chunk(*found.itemsets.rows(0, n_rows), found.keys[:n_rows]), query, run), kept
 
 
 def _guess(counts: Int64s, n: int, k: int) -> float:
@@ -62,7 +61,8 @@ def _guess(counts: Int64s, n: int, k: int) -> float:
 def _rise(job: Search, k: int, run: Run) -> tuple[list[Part], float]:
     """Walk on one thread, raising the job's threshold. Returns the rows and how many pass."""
     parts: list[Part] = []
-    counts, sizes = np.empty(0, np.int64), np.empty(0)
+    counts: np.ndarray = np.empty(0, np.int64)
+    sizes: np.ndarray = np.empty(0)
     chunk, tasks = job.root_rows, job.first_tasks()
     while True:
         parts.append(((), chunk))

@@ -69,7 +69,7 @@ def _read(frame: Any, n: int) -> tuple[ItemsetArray, Int64s]:
         raise ValueError(f"An itemset occurs twice. {_WANTED}")
 
     scaled = frame["support"].to_numpy(float) * n if "support" in frame else None
-    counts = np.rint(frame["count"].to_numpy(float) if "count" in frame else scaled)
+    counts = np.rint(frame["count"] if "count" in frame else frame["support"] * n).to_numpy(float)
     if not ((counts >= 1) & (counts <= n)).all():
         raise ValueError(f"Each count must lie between 1 and n_transactions={n}.")
     if scaled is not None and not np.allclose(scaled, counts, rtol=1e-5, atol=1e-6 * n):

@@ -50,7 +50,7 @@ def _basis_rules(iceberg: Iceberg, options: RuleOptions, run: Run) -> Rules:
     antecedents, unions = basis.antecedents, basis.unions
     pairs = _collect(basis, options, iceberg.n, run)
     confidences = unions.counts[pairs.unions] / antecedents.counts[pairs.antecedents]
-    pairs = pairs.select(by_confidence(confidences, iceberg.n))
+    pairs = pairs.select(run.call(by_confidence, len(confidences), confidences, iceberg.n))
     del confidences
     return Rules(
         take(antecedents.sets, pairs.antecedents, run),

@@ -61,8 +61,7 @@ def dualize(
         status = _fill_output(batch, run)
         n_groups = min(batch.group + 1, batch.stop) - batch.first
         batch.found_starts[n_groups] = batch.n_found
-        offsets = batch.found.offsets[: batch.n_found + 1]
-        sets = Sets(offsets=offsets, data=batch.found.data, width=edges.width)
+        sets = batch.found.rows(0, batch.n_found)
         yield Transversals(sets, batch.first, batch.found_starts[: n_groups + 1])
     run.charge(8 * FIRST_SCRATCH - batch.scratch.nbytes)
 

@@ -33,9 +33,6 @@ from fcamine.engine.transversals.hypergraph import (
     read_edge,
 )
 
-_EDGES_COMPARED = 48
-"""The search branches on the smallest of this many edges."""
-
 
 @inline
 def _n_edges(batch: Batch) -> int:
@@ -112,7 +109,7 @@ def _start(batch: Batch) -> None:
                 columns[(64 * word + lowest_bit(bits)) * height + (edge >> 6)] |= 1 << (edge & 63)
                 bits &= bits - 1
     batch.stage = SEARCHING
-    if not _choose_edge(rows, unhit, free, branches):
+    if not _choose_edge(batch, rows, unhit, free, branches):
         emit_bits(batch, members)
         batch.depth = -1
 
@@ -147,7 +144,7 @@ def _step(batch: Batch) -> None:
         hit, newly = load(column, i), load(unhit, i) & load(column, i)
         store(still_unhit, i, load(unhit, i) ^ newly)
         store(now_once, i, (load(once, i) & (hit ^ broadcast(-1))) | newly)
-    if _choose_edge(rows, still_unhit, still_free, next_branches):
+    if _choose_edge(batch, rows, still_unhit, still_free, next_branches):
         batch.depth += 1
     else:
         emit_bits(batch, more)
@@ -171,11 +168,11 @@ def _stay_critical(members: Int64s, columns: Int64s, once: Int64s, new: Int64s) 
 
 
 @helper
-def _choose_edge(rows: Int64s, unhit: Int64s, free: Int64s, branches: Int64s) -> bool:
-    """Make branches of the free vertices of an edge that has few. False if all edges are hit."""
-    width, best, fewest, n_compared = len(free), -1, 1 << 62, 0
+def _choose_edge(batch: Batch, rows: Int64s, unhit: Int64s, free: Int64s, branches: Int64s) -> bool:
+    """Make branches of the free vertices of the edge that has fewest. False if all edges are hit."""
+    width, best, fewest = len(free), -1, 1 << 62
     word = 0
-    while word < len(unhit) and n_compared < _EDGES_COMPARED and fewest > 1:
+    while word < len(unhit) and fewest > 1:
         bits = unhit[word]
         while bits:
             edge, size = 64 * word + lowest_bit(bits), 0
@@ -183,7 +180,7 @@ def _choose_edge(rows: Int64s, unhit: Int64s, free: Int64s, branches: Int64s) ->
                 size += popcount(rows[edge * width + i] & free[i])
             if size < fewest:
                 best, fewest = edge, size
-            n_compared += 1
+            batch.work += width
             bits &= bits - 1
         word += 1
     if best < 0:

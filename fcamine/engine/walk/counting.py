@@ -12,7 +12,7 @@ from fcamine.engine.grouping import sort_distinct
 from fcamine.engine.jit import inline
 from fcamine.engine.sets import put_item
 from fcamine.engine.structs import Int64s
-from fcamine.engine.walk.sparse import tallied
+from fcamine.engine.walk.deliver import tallied
 from fcamine.engine.walk.tree import BLOCKS, SPARSE, WORD, Node, Walk, carve
 from fcamine.engine.walk.words import any_holds, find_frequent
 

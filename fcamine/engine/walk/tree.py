@@ -45,7 +45,9 @@ class Node(Struct):
     key: int
     """The sum of the keys of the closure's items, for the miners that keep it."""
     is_cover: bool
+    """For `covers`: whether the closure is a child of the parent's in the lattice."""
     is_extensible: bool
+    """For `maximal`: whether any item is frequent with the node."""
 
     next: int
     stop: int
@@ -87,6 +89,7 @@ class Walk(Struct):
     implied: Sets
     steps: int
     work: int
+    """The effort of the current call, where a small step counts as one."""
 
     # Scratch memory, handed out like a stack
     scratch: Int64s
@@ -98,13 +101,17 @@ class Walk(Struct):
     band: Int32s
     owners: Int32s
     shares: Int64s
+    n_bits: int
     n_gathered: int
+    """The cells in `band`, if it holds all of the child's rows."""
     n_touched: int
     """The tallies to clear are so many of `band` or, if negative, so many from the first on."""
     slots: Int32s
     measured: Int64s
+    """The counts that bit columns gave."""
     ahead: Int64s
     behind: Int64s
+    """The positions, ahead of the child's and behind it, of the entries that it may inherit."""
     spare: Int64s
 
     # The output

@@ -10,8 +10,8 @@ import numpy as np
 from fcamine.engine.bits import BLOCK
 from fcamine.engine.database import Database
 from fcamine.engine.sets import Itemsets, Sets, blank_sets, width_for
-from fcamine.engine.structs import Int64s, aligned, table
-from fcamine.engine.walk.sparse import BAND, STRIDE
+from fcamine.engine.structs import Int64s, aligned, record, table
+from fcamine.engine.walk.deliver import BAND, STRIDE
 from fcamine.engine.walk.step import DONE, OUTPUT_FULL, SCRATCH_FULL, advance_kernel
 from fcamine.engine.walk.tree import (
     CLOSED,
@@ -70,16 +70,18 @@ class Walker:
         band_size = max(BAND, size // 2) + self._longest + STRIDE
         self._width = width_for(n_items)
         self._has_keys = query.miner not in (CLOSED, MAXIMAL, RARE)
-        self._scratches: list[Int64s] = []
+        self._scratches = [np.empty(FIRST_SCRATCH, np.int64)]
         self._n_taken = 0
+        self._stack = table(Node, self._longest + 3)
         self.walk = Walk(
             min_count=query.min_count,
             min_length=query.min_length,
             max_length=query.max_length,
             item_keys=query.item_keys,
-            stack=table(Node, self._longest + 3),
+            stack=self._stack,
             chosen=self._blank(0, self._longest + 2),
             implied=self._blank(0, self._longest + 2),
+            scratch=aligned(self._scratches[0]),
             tally=np.zeros(size, np.int64),
             band=np.empty(band_size, np.int32),
             owners=np.empty(band_size, np.int32),
@@ -87,7 +89,6 @@ class Walker:
             slots=np.empty(size, np.int32),
             **{name: np.empty(size, np.int64) for name in ("measured", "ahead", "behind", "spare")},
         )
-        self._grow_scratch()
         self._new_output(FIRST_ROWS, 8)
 
     @property
@@ -111,23 +112,23 @@ class Walker:
             occurrence_starts=np.append(np.zeros(n_items + 1, np.int64), n_rows),
             occurrences=np.arange(n_rows, dtype=np.int32),
         )
-        self.walk.stack[0] = np.frombuffer(self._data.memory, self.walk.stack.dtype)[0]
+        self._stack[0] = record(self._data)
         self.walk.depth = 0
         self._descend()
         return self.take_rows()
 
     def ranges(self) -> Ranges:
-        nodes = self.walk.stack[1 : self.walk.depth + 1]
+        nodes = self._stack[1 : self.walk.depth + 1]
         return list(zip(nodes["next"].tolist(), nodes["stop"].tolist(), strict=True))
 
     def set_stop(self, level: int, stop: int) -> None:
-        self.walk.stack["stop"][level + 1] = stop
+        self._stack["stop"][level + 1] = stop
 
     def go_to(self, root: Walker, ranges: Ranges) -> None:
         """Rebuild the path to a place in the tree, without reporting its nodes again."""
-        walk, stack = self.walk, self.walk.stack
+        walk, stack = self.walk, self._stack
         del self._scratches[:-1]
-        stack[1], walk.depth = root.walk.stack[1], 1
+        stack[1], walk.depth = root._stack[1], 1
         stack["top"][1] = 0
         walk.implied.data[:] = root.walk.implied.data
         for depth, (following, stop) in enumerate(ranges, 1):
@@ -147,8 +148,7 @@ class Walker:
         """The rows found since the last call."""
         walk, start, stop = self.walk, self._n_taken, self.walk.n_found
         self._n_taken = stop
-        offsets = walk.found.offsets[start : stop + 1]
-        sets = Sets(offsets=offsets, data=walk.found.data, width=self._width)
+        sets = walk.found.rows(start, stop)
         return Chunk(sets, walk.found_counts[start:stop], walk.found_keys[start:stop])
 
     def _descend(self) -> None:
@@ -171,10 +171,10 @@ class Walker:
     def _grow_scratch(self) -> None:
         """Start a larger scratch. The nodes on the path still point into the earlier ones."""
         walk = self.walk
-        size = max(FIRST_SCRATCH, 2 * walk.wanted, self.scratch_bytes // 4)
+        size = max(walk.wanted * 5 // 4, len(self._scratches[-1]) * 2)
         self._scratches.append(np.empty(size, np.int64))
         walk.scratch = aligned(self._scratches[-1])
-        walk.stack["top"][: walk.depth + 1] = walk.wanted = 0
+        self._stack["top"][: walk.depth + 1] = walk.wanted = 0
 
     def _new_output(self, n_rows: int, mean_length: float) -> None:
         walk = self.walk

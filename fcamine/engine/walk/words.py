@@ -22,9 +22,13 @@ def any_holds(columns: Int64s, start: int, stop: int, rows: int) -> bool:
     """Whether one of the last columns has all these rows. A block of zeros must follow them."""
     wanted, hits = broadcast(rows), broadcast(0)
     while start < stop:
-        hits = hits | equal(load(columns, start) & wanted, wanted)
-        start += BLOCK
-    return sign_bits(hits) != 0
+        end = min(start + 64, stop)  # a short list is quicker without an early exit
+        while start < end:
+            hits = hits | equal(load(columns, start) & wanted, wanted)
+            start += BLOCK
+        if sign_bits(hits):
+            return True
+    return False
 
 
 @inline

@@ -1,0 +1,112 @@
+"""Closed itemsets by a search over the rows, for data with few rows and many items.
+
+Rioult, Boulicaut, Crémilleux and Besson, "Using Transposition for Pattern Discovery from Microarray
+Data", 2003. The closed sets of the transposed data are the extents of the concepts, so LCM finds
+them with a few short candidates in place of thousands. But it starts from the rarest concepts, and
+the threshold prunes little, so it wins only if most concepts are frequent.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from fcamine.engine.bits import BLOCK, lowest_bit
+from fcamine.engine.columns import intersect
+from fcamine.engine.database import Database, keep_items
+from fcamine.engine.grouping import group_of_each, group_rows
+from fcamine.engine.jit import kernel
+from fcamine.engine.run import Run
+from fcamine.engine.search import Part, search
+from fcamine.engine.sets import (
+    Sets,
+    blank_sets,
+    item_at,
+    make_sets,
+    offsets_of,
+    put_item,
+    width_for,
+)
+from fcamine.engine.structs import Int64s
+from fcamine.engine.walk.tree import CLOSED
+from fcamine.engine.walk.walker import UNLIMITED, Chunk, Query
+
+MOST_ROWS = 512
+ITEMS_PER_ROW = 16
+
+
+def rows_are_quicker(database: Database, query: Query) -> bool:
+    """Were items spread at random, most extents would have the size at which one item is common."""
+    n_items, n_rows = len(database.counts), len(database.weights)
+    is_wide = 1 < n_rows <= min(MOST_ROWS, n_items // ITEMS_PER_ROW)
+    if query.miner != CLOSED or query.max_length < UNLIMITED // 2 or not is_wide:
+        return False
+    density = min(len(database.items) / (n_items * n_rows), 0.99)
+    usual_extent = math.log(n_items) / -math.log(density)
+    return query.min_count <= 0.85 * usual_extent * database.n / n_rows
+
+
+def search_rows(database: Database, query: Query, run: Run) -> Iterator[Part]:
+    """The closed sets of `query`. A count in the transposed data is the length of an itemset."""
+    n_items, n_rows = len(database.counts), len(database.weights)
+    row_of_cell = group_of_each(database.offsets, run)
+    starts, cells = group_rows(database.items.astype(np.int64), n_items, run)
+    holders, ones = row_of_cell[cells].astype(np.int32), np.ones(n_items, np.int64)
+    turned = Database(starts, holders, ones, database.lengths, n_items)
+    turned, rows = keep_items(turned, np.arange(n_rows))
+    weights = database.weights[rows]
+
+    n_words = -(-n_items // (64 * BLOCK)) * BLOCK
+    run.charge(8 * n_rows * n_words)
+    matrix = np.zeros((n_rows, n_words), np.int64)
+    places = np.argsort(rows)[row_of_cell], database.items >> 6
+    np.bitwise_or.at(matrix, places, 1 << (database.items & 63).astype(np.int64))
+
+    no_keys = np.empty(0, np.int64)
+    if query.min_length == 0 and database.counts[0] < database.n >= query.min_count:
+        nothing = make_sets(np.zeros(2, np.int64), no_keys, n_items)
+        yield (), Chunk(nothing, np.array([database.n]), no_keys)
+    fewest_rows = -(-query.min_count // int(weights.max()))
+    for order, extents in search(turned, Query(CLOSED, max(query.min_length, 1), fewest_rows), run):
+        offsets = extents.sets.offsets
+        sums = offsets_of(weights[extents.sets.items[offsets[0] :]])
+        counts = np.diff(sums[offsets - offsets[0]])
+        frequent = np.flatnonzero(counts >= query.min_count)
+        # Each part has memory of its own: writing an item spoils the bytes after it.
+        write = functools.partial(_intents, matrix, n_items, extents, frequent, run)
+        for start, intents in run.map_range(write, len(frequent), 1024, 4096):
+            run.charge(-intents.nbytes)
+            yield order, Chunk(intents, counts[frequent[start : start + len(intents)]], no_keys)
+
+
+def _intents(
+    matrix: Int64s, n_items: int, extents: Chunk, rows: Int64s, run: Run, start: int, stop: int
+) -> tuple[int, Sets]:
+    offsets = offsets_of(extents.counts[rows[start:stop]])
+    intents = blank_sets(offsets, offsets[-1], width_for(n_items))
+    run.charge(intents.nbytes)
+    common = np.empty(matrix.shape[1], np.int64)
+    _intersect_rows(matrix.ravel(), extents.sets, rows[start:stop], intents, common)
+    return start, intents
+
+
+@kernel
+def _intersect_rows(
+    matrix: Int64s, extents: Sets, which: Int64s, intents: Sets, common: Int64s
+) -> None:
+    for i in range(len(which)):
+        first, last = extents.offsets[which[i]], extents.offsets[which[i] + 1]
+        own = matrix[item_at(extents, first) * len(common) :]
+        intersect(own[: len(common)], own, common)
+        for position in range(first + 1, last):
+            intersect(common, matrix[item_at(extents, position) * len(common) :], common)
+        end = intents.offsets[i]
+        for word in range(len(common)):
+            bits = common[word]
+            while bits:
+                put_item(intents, end, 64 * word + lowest_bit(bits))
+                end += 1
+                bits &= bits - 1

@@ -1,0 +1,156 @@
+"""Occurrence deliver: counting and projecting while the rows are sparse.
+
+Uno, Asai, Uchida and Arimura, "An Efficient Algorithm for Enumerating Closed Patterns in
+Transaction Databases", 2004. One pass over the rows of a child counts all of its entries, so the
+cost follows the non-zeros, however many items there are.
+"""
+
+from __future__ import annotations
+
+from fcamine.engine.bits import (
+    LANES,
+    broadcast_lanes,
+    fill,
+    load_lanes,
+    popcount,
+    prefetch,
+    shift_right,
+    store,
+)
+from fcamine.engine.jit import helper, inline
+from fcamine.engine.structs import Int32s
+from fcamine.engine.walk.tree import (
+    Node,
+    Walk,
+)
+from fcamine.engine.walk.words import find_frequent
+
+BAND = 1 << 15
+"""The cells after which a band of rows ends, unless there are many entries."""
+STRIDE = 3 * LANES
+
+
+@inline
+def rows_of(parent: Node, position: int) -> Int32s:
+    starts = parent.occurrence_starts
+    return parent.occurrences[starts[position] : starts[position + 1]]
+
+
+@helper
+def gather(walk: Walk, parent: Node, rows: Int32s, first: int) -> tuple[int, int]:
+    """Copy a band of rows into one flat list, noting each cell's row. Returns where both end.
+
+    A loop over each short row would lose more to its unpredictable end than to its cells.
+    """
+    if first == 0 and walk.n_gathered:
+        return len(rows), walk.n_gathered
+    starts, cells, band, owners = parent.row_starts, parent.cells, walk.band, walk.owners
+    i, n_cells, limit = first, 0, max(BAND, len(parent.items) >> 1)
+    while i < len(rows) and n_cells < limit:
+        if i + 12 < len(rows):
+            prefetch(starts, rows[i + 12])
+            prefetch(cells, starts[rows[i + 6]])
+            prefetch(cells, starts[rows[i + 6]] + 16)
+        cell, end = starts[rows[i]], starts[rows[i] + 1]
+        place, owner = n_cells, broadcast_lanes(i - first)
+        n_cells += end - cell
+        if end + STRIDE <= len(cells):
+            while cell < end:
+                for block in range(STRIDE // LANES):
+                    store(band, place + block * LANES, load_lanes(cells, cell + block * LANES))
+                    store(owners, place + block * LANES, owner)
+                cell, place = cell + STRIDE, place + STRIDE
+        while cell < end:
+            band[place], owners[place] = cells[cell], i - first
+            cell, place = cell + 1, place + 1
+        i += 1
+    walk.work += n_cells >> 5
+    walk.n_gathered = n_cells if i - first == len(rows) else 0
+    return i, n_cells
+
+
+@helper
+def deliver(walk: Walk, parent: Node, position: int, count: int) -> tuple[int, int]:
+    """Tally the parent's entries over the child's rows, which number `count`.
+
+    The frequent ones go to `walk.ahead` and `walk.behind`; returns how many to each. At a count of
+    64 or less each row adds bits of its own, so a tally is a whole column.
+    """
+    tally, band, owners, shares = walk.tally, walk.band, walk.owners, walk.shares
+    _clear_tallies(walk)
+    rows, n_entries = rows_of(parent, position), len(parent.items)
+    first = walk.n_gathered = 0
+    if walk.depth == 0 and count > 64:  # the root has the counts of the data
+        for i in range(n_entries):
+            tally[i] = parent.counts[i]
+        first = len(rows)
+    while first < len(rows):
+        last, n_cells = gather(walk, parent, rows, first)
+        is_few = 2 * n_cells < n_entries and last - first == len(rows)
+        if count == len(rows) and count > 64 and not is_few:
+            for cell in range(n_cells):
+                tally[band[cell]] += 1
+        else:
+            _set_shares(walk, parent, rows, first, last, count)
+            if is_few:
+                return _tally_few(walk, position, count, n_cells)
+            for cell in range(n_cells):
+                tally[band[cell]] += shares[owners[cell]]
+        first = last
+
+    walk.n_touched = -n_entries
+    bits, min_count = -(count <= 64), walk.min_count
+    return (
+        find_frequent(tally, 0, position, bits, min_count, walk.ahead),
+        find_frequent(tally, position + 1, n_entries, bits, min_count, walk.behind),
+    )
+
+
+@inline
+def _clear_tallies(walk: Walk) -> None:
+    tally, band = walk.tally, walk.band
+    if walk.n_touched < 0:
+        fill(tally[: -walk.n_touched], 0)
+    for i in range(walk.n_touched):
+        tally[band[i]] = 0
+
+
+@inline
+def _set_shares(walk: Walk, parent: Node, rows: Int32s, first: int, last: int, count: int) -> None:
+    """What each row of the band adds to a tally: its weight, or that many new bits."""
+    shares, n_bits, i = walk.shares, walk.n_bits * (first > 0), first
+    while i < last:
+        weight = 1 if count == len(rows) else parent.weights[rows[i]]
+        shares[i - first] = shift_right(-1, 64 - weight) << n_bits if count <= 64 else weight
+        n_bits += weight
+        i += 1
+    walk.n_bits = n_bits
+
+
+@inline
+def _tally_few(walk: Walk, position: int, count: int, n_cells: int) -> tuple[int, int]:
+    """Catch each entry as it gets frequent, since a scan of all tallies would cost more."""
+    tally, band, owners, shares = walk.tally, walk.band, walk.owners, walk.shares
+    frequent, min_count, n_frequent = walk.spare, walk.min_count, 0
+    for cell in range(n_cells):
+        frequent[n_frequent] = entry = band[cell]
+        before = tally[entry]
+        tally[entry] = after = before + shares[owners[cell]]
+        if count <= 64:
+            before, after = popcount(before), popcount(after)
+        n_frequent += shift_right((before - min_count) & ~(after - min_count), 63)
+    walk.n_touched = n_cells
+
+    ahead, behind, n_ahead, n_behind, i = walk.ahead, walk.behind, 0, 0, 0
+    while i < n_frequent:
+        ahead[n_ahead] = behind[n_behind] = entry = frequent[i]
+        n_ahead += entry < position
+        n_behind += entry > position
+        i += 1
+    return n_ahead, n_behind
+
+
+@inline
+def tallied(walk: Walk, position: int, count: int) -> int:
+    """The count of the parent's entry in the rows just delivered, which number `count`."""
+    return popcount(walk.tally[position]) if count <= 64 else walk.tally[position]

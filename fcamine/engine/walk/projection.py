@@ -1,0 +1,180 @@
+"""Giving a node the layout in which its subtree will be fastest.
+
+Rows stay sparse for as many levels as that pays, then become bit columns, and shrink to one word
+when few are left. The choice between rows and bits depends on the node alone, never on what was
+walked before, because it affects the order of the candidates.
+"""
+
+from __future__ import annotations
+
+from fcamine.engine.bits import (
+    BLOCK,
+    fill,
+    lowest_bit,
+    shift_right,
+)
+from fcamine.engine.columns import N_POWERS, count_powers, lay_out, words_needed
+from fcamine.engine.jit import helper, inline
+from fcamine.engine.structs import Int32s
+from fcamine.engine.walk import reduction
+from fcamine.engine.walk.deliver import STRIDE, gather, rows_of
+from fcamine.engine.walk.tree import (
+    BLOCKS,
+    SPARSE,
+    WORD,
+    Node,
+    Walk,
+    as_int32s,
+    carve,
+    carve_int32s,
+    has_scratch,
+)
+
+
+@inline
+def project(
+    walk: Walk, parent: Node, position: int, node: Node, n_tabled: int, counts_barred: bool
+) -> None:
+    """`n_tabled` children need no columns of their own. Some miners need the barred counts."""
+    node.layout, forecast = parent.layout, parent.last_subtree
+    if parent.layout == SPARSE:
+        _from_sparse(walk, parent, position, node)
+        forecast = 1 << min(node.stop, 40)
+    elif parent.layout == BLOCKS:
+        node.shifts, node.matrix = parent.shifts, parent.matrix
+    if node.layout != BLOCKS or walk.wanted or node.stop <= 2:
+        return
+    n_words = len(node.tidset)
+    if node.stop <= n_tabled and n_words <= 1 << node.stop:
+        return
+    if node.count <= 64:
+        reduction.narrow(walk, node)
+    elif n_words > 2 * BLOCK and node.stop > 4 and forecast > 30:
+        n_rows = reduction.n_rows_of(node)
+        if forecast * (n_words - 2 * BLOCK) > 10 * (n_rows + 4 * n_words):
+            reduction.merge(walk, node, n_rows, len(node.items) if counts_barred else node.stop)
+
+
+@helper
+def _from_sparse(walk: Walk, parent: Node, position: int, node: Node) -> None:
+    """So far the node's columns are the positions of its entries in the parent."""
+    rows, columns = rows_of(parent, position), node.columns
+    as_bits = _is_dense(node, len(rows))
+    if as_bits and node.count <= 64:
+        node.layout, node.word = WORD, shift_right(-1, 64 - node.count)
+        for i in range(len(node.items)):
+            columns[i] = walk.tally[columns[i]]
+        return
+
+    # The slots map the parent's positions to the child's. Dropped entries go to a spare one.
+    slots = walk.slots
+    for i in range(-walk.n_touched):
+        slots[i] = len(node.items)
+    for i in range(walk.n_touched):
+        slots[walk.band[i]] = len(node.items)
+    for i in range(len(node.items)):
+        slots[columns[i]] = i
+    if as_bits:
+        _pack_rows(walk, parent, rows, node)
+    else:
+        _copy_rows(walk, parent, rows, node)
+
+
+@inline
+def _is_dense(node: Node, n_rows: int) -> bool:
+    """Whether a child costs less by popcounts than by deliver. This also bounds the matrix."""
+    n_entries = len(node.items)
+    if node.count <= 64 and n_entries <= 256:
+        return True
+    of_children = of_all = 0.0
+    for i in range(n_entries):
+        of_all += node.counts[i]
+        of_children += node.counts[i] * (i < node.stop)
+    child_rows = n_rows * of_children / (node.stop * float(node.count))
+    by_deliver = child_rows * (3.0 * of_all / node.count + 20.0) + 100.0
+    per_entry = 0.75 if node.count <= 64 else 6.0 + n_rows / 64.0
+    return n_entries * per_entry < by_deliver
+
+
+@helper
+def _copy_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
+    slots, n_entries, n_cells = walk.slots, len(node.items), 1
+    for i in range(n_entries):
+        n_cells += min(node.counts[i], len(rows))
+    if not has_scratch(walk, node, 2 * len(rows) + n_entries + 3 * (n_cells + STRIDE) // 2):
+        return
+    starts, weights = carve(walk, node, len(rows) + 1), carve(walk, node, len(rows))
+    cells, ends = carve_int32s(walk, node, n_cells + STRIDE), carve(walk, node, n_entries + 2)
+    occurrences = carve_int32s(walk, node, n_cells)
+    cell_rows = as_int32s(walk.scratch[node.top :])
+
+    band, owners = walk.band, walk.owners
+    starts[0] = first = end = 0
+    while first < len(rows):
+        last, n_gathered = gather(walk, parent, rows, first)
+        for cell in range(n_gathered):
+            slot, row = slots[band[cell]], first + owners[cell]
+            cells[end], cell_rows[end] = slot, row
+            end += slot < n_entries
+            starts[row + 1] = end
+        first = last
+    for i in range(len(rows)):
+        weights[i] = 1 if node.count == len(rows) else parent.weights[rows[i]]
+
+    # A counting sort by entry. `ends[p + 1]` moves from the start of p's rows to their end.
+    fill(ends, 0)
+    for cell in range(end):
+        ends[cells[cell] + 2] += 1
+    for i in range(n_entries):
+        ends[i + 2] += ends[i + 1]
+        node.columns[i] = i
+    for cell in range(end):
+        slot = cells[cell] + 1
+        occurrences[ends[slot]] = cell_rows[cell]
+        ends[slot] += 1
+
+    node.layout, node.row_starts, node.cells, node.weights = SPARSE, starts, cells, weights
+    node.occurrence_starts, node.occurrences = ends, occurrences
+
+
+@helper
+def _pack_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
+    slots, n_entries = walk.slots, len(node.items)
+    if not has_scratch(walk, node, N_POWERS):
+        return
+    places = carve(walk, node, N_POWERS)
+    fill(places, 0)
+    if node.count == len(rows):
+        places[0] = len(rows)
+    else:
+        for i in range(len(rows)):
+            count_powers(parent.weights[rows[i]], places)
+    n_words = words_needed(places)
+    if not has_scratch(walk, node, (n_entries + 3) * n_words):
+        return
+    shifts, tidset = carve(walk, node, n_words), carve(walk, node, n_words)
+    matrix = carve(walk, node, (n_entries + 1) * n_words)
+    lay_out(places, shifts, tidset)
+    fill(matrix, 0)
+
+    band, owners, first = walk.band, walk.owners, 0
+    while first < len(rows) and node.count == len(rows):
+        last, n_cells = gather(walk, parent, rows, first)
+        for cell in range(n_cells):
+            place = first + owners[cell]
+            matrix[slots[band[cell]] * n_words + (place >> 6)] |= 1 << (place & 63)
+        first = last
+    starts, cells = parent.row_starts, parent.cells
+    for i in range(first, len(rows)):
+        weight = parent.weights[rows[i]]
+        while weight:
+            place = places[lowest_bit(weight)]
+            places[lowest_bit(weight)] = place + 1
+            words, bit = matrix[place >> 6 :], 1 << (place & 63)
+            for cell in range(starts[rows[i]], starts[rows[i] + 1]):
+                words[slots[cells[cell]] * n_words] |= bit
+            weight &= weight - 1
+
+    for i in range(n_entries):
+        node.columns[i] = i * n_words
+    node.layout, node.shifts, node.tidset, node.matrix = BLOCKS, shifts, tidset, matrix

@@ -1,0 +1,211 @@
+"""The sizes at which kernels change path: word and block edges, full buffers, each layout."""
+
+import itertools
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fcamine as fm
+from fcamine.engine import keys, search, touch, transposed, transversals, twins
+from fcamine.engine.walk import walker
+from tests import naive
+from tests.strategies import as_family, random_rows
+from tests.test_itemsets import MINERS, each_miner
+from tests.test_lattice import PARTS, ROUTES, check, edge_sets
+
+LARGER = {
+    "dense": (random_rows(1, 3000, 18, 0.55), 60),
+    "sparse": (random_rows(2, 6000, 400, 0.015), 3),
+    "wide": (random_rows(3, 40, 700, 0.12), 4),
+}
+
+
+@pytest.fixture
+def tiny_buffers(monkeypatch):
+    """Each buffer fills at once, and each slice is a few steps."""
+    monkeypatch.setattr(walker, "FIRST_ROWS", 1)
+    monkeypatch.setattr(walker, "MOST_ROWS", 50)
+    monkeypatch.setattr(walker, "FIRST_SCRATCH", 16)
+    monkeypatch.setattr(search, "SHORT_SLICE", 3)
+    monkeypatch.setattr(search, "LONG_SLICE", 150)
+    monkeypatch.setattr(transversals, "OUTPUT_ROWS", 3)
+    monkeypatch.setattr(transversals, "FIRST_SCRATCH", 1)
+
+
+def check_closed_by_counting(rows, frame, min_count):
+    """Where the naive module is too slow: the sets are closed, and hold each frequent closure."""
+    items = sorted(naive.all_items(rows))
+    columns = {i: sum(1 << r for r, row in enumerate(rows) if i in row) for i in items}
+    family, everything = as_family(frame), (1 << len(rows)) - 1
+    extents = {everything}
+    for itemset, count in family.items():
+        extent = everything
+        for item in itemset:
+            extent &= columns[item]
+        assert extent.bit_count() == count >= min_count
+        assert itemset == {i for i in items if extent & columns[i] == extent}
+        extents.add(extent)
+    for extent, column in itertools.product(extents, columns.values()):
+        assert (extent & column).bit_count() < min_count or extent & column in extents
+
+
+@each_miner
+@pytest.mark.parametrize("n_rows", [63, 64, 65, 255, 256, 257, 513, 1500])
+def test_rows_at_word_and_block_edges(miner, definition, n_rows):
+    rows, min_count = random_rows(n_rows, n_rows, 8, 0.55), 1 + n_rows // 50
+    expected = naive.non_empty(definition(rows, min_count))
+    assert as_family(miner(rows, min_count=min_count)) == expected
+
+
+@each_miner
+@pytest.mark.parametrize("n_items", [31, 33, 63, 64, 65, 129, 256, 257])
+def test_items_at_word_and_code_edges(miner, definition, n_items):
+    rows = random_rows(n_items, 70, n_items, 4 / n_items)
+    rows += [frozenset([item]) for item in range(n_items)] * 2
+    assert as_family(miner(rows, min_count=2)) == naive.non_empty(definition(rows, 2))
+
+
+@pytest.mark.parametrize("n_items", [2**16, 2**16 + 1])
+def test_items_at_the_edge_of_two_bytes(n_items):
+    rows = [[item] for item in range(n_items)] + [[0, n_items - 1], [1, n_items - 1, 300]] * 2
+    lattice = fm.iceberg_lattice(rows, min_count=1)
+    pairs = lattice.concepts[lattice.concepts["itemsets"].itemset.len() > 1]
+    assert as_family(pairs) == {frozenset(row): 2 for row in rows[-2:]}
+    assert [len(getattr(lattice, part)) for part in PARTS] == [
+        n_items + 3,
+        n_items + 5,
+        n_items + 5,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "n_items", "density", "min_count"),
+    [
+        (3000, 16, 0.55, 150),  # reduction, and tables of full size
+        (2500, 70, 0.25, 60),  # reduction on more than a word of entries
+        (900, 300, 0.1, 14),  # more entries than a table takes
+        (5000, 250, 0.02, 6),  # several sparse levels, and more than one band
+        (60, 600, 0.08, 3),  # long lists of single words
+    ],
+)
+def test_larger_data_in_each_layout(n_rows, n_items, density, min_count):
+    rows = random_rows(n_items, n_rows, n_items, density)
+    closed = fm.closed_itemsets(rows, min_count=min_count)
+    assert len(closed) > 500
+    check_closed_by_counting(rows, closed, min_count)
+
+    one, other = (fm.iceberg_lattice(rows, min_count=min_count, algorithm=a) for a in ROUTES[1:])
+    for part in PARTS:
+        pd.testing.assert_frame_equal(getattr(one, part), getattr(other, part))
+    childless = one.concepts.drop(one.edges["parent"].unique())
+    assert as_family(fm.maximal_itemsets(rows, min_count=min_count)) == as_family(childless)
+    assert as_family(fm.frequent_generators(rows, min_count=min_count)) == as_family(
+        one.generators[1:]
+    )
+
+
+@pytest.mark.parametrize("name", MINERS)
+@pytest.mark.parametrize("shape", LARGER)
+def test_full_buffers_and_threads_keep_the_rows_and_their_order(name, shape, request):
+    miner, (rows, min_count) = MINERS[name][0], LARGER[shape]
+    data = fm.Transactions.from_baskets(rows)
+    expected = miner(data, min_count=min_count, n_jobs=1)
+    assert len(expected) > 2000
+    pd.testing.assert_frame_equal(miner(data, min_count=min_count, n_jobs=3), expected)
+    request.getfixturevalue("tiny_buffers")
+    assert miner(data, min_count=min_count, n_jobs=5).equals(expected)
+
+
+@pytest.mark.parametrize("algorithm", ROUTES)
+@pytest.mark.parametrize("shape", LARGER)
+def test_full_buffers_and_threads_keep_the_lattice(algorithm, shape, request):
+    rows, min_count = LARGER[shape]
+    expected = fm.iceberg_lattice(rows, min_count=2 * min_count, n_jobs=1)
+    frames = [getattr(expected, part) for part in PARTS]
+    request.getfixturevalue("tiny_buffers")
+    lattice = fm.iceberg_lattice(rows, min_count=2 * min_count, n_jobs=4, algorithm=algorithm)
+    assert all(getattr(lattice, part).equals(f) for part, f in zip(PARTS, frames, strict=True))
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("by_rows", [False, True])
+def test_wide_data_by_folding_and_over_rows(seed, by_rows, monkeypatch):
+    monkeypatch.setattr(twins, "FEWEST_ITEMS", 0)
+    monkeypatch.setattr(transposed, "MOST_ROWS", 99 * by_rows)
+    monkeypatch.setattr(transposed, "ITEMS_PER_ROW", 1)
+    weights = [1 + (seed * row) % 3 for row in range(9)]
+    distinct = [*random_rows(seed, 8, 150, 0.4), frozenset([0] * (seed % 2))]
+    rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
+    data, min_count = fm.Transactions.from_baskets(distinct, weights=weights), 1 + seed % 3
+    expected = naive.closed(rows, min_count)
+
+    lattice = fm.iceberg_lattice(data, min_count=min_count)
+    assert as_family(lattice.concepts) == expected
+    assert edge_sets(lattice) == naive.edges(expected)
+    assert as_family(fm.maximal_itemsets(data, min_count=min_count)) == naive.maximal(
+        rows, min_count
+    )
+    for shortest, longest in (5, None), (2, 9):
+        options = {"min_count": min_count, "min_length": shortest, "max_length": longest}
+        fitting = {s: c for s, c in expected.items() if shortest <= len(s) <= (longest or 150)}
+        assert as_family(fm.closed_itemsets(data, **options)) == fitting
+        assert as_family(pd.concat(fm.iter_itemsets(data, **options))) == fitting
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_large_classes_and_hard_hypergraphs(seed, monkeypatch):
+    monkeypatch.setattr(touch, "LARGE_CLASS", 2)
+    monkeypatch.setitem(transversals.PATIENCE, "auto", -1)
+    rows = random_rows(seed, 12, 14, 0.55)
+    generators = naive.generators(rows, 1)
+    assert as_family(fm.frequent_generators(rows, min_count=1)) == naive.non_empty(generators)
+    for algorithm in ROUTES[1:]:
+        lattice = fm.iceberg_lattice(rows, min_count=1, algorithm=algorithm)
+        check(lattice, rows, naive.closed(rows, 1), generators)
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "berge", "mmcs"])
+@pytest.mark.parametrize("size", [31, 32, 33, 70])
+@pytest.mark.usefixtures("tiny_buffers")
+def test_transversals_across_words(algorithm, size):
+    """Two disjoint edges and all pairs across them are each other's transversals."""
+    halves = {frozenset(range(size)), frozenset(range(size, 2 * size))}
+    pairs = list(map(frozenset, itertools.product(*halves)))
+    assert set(fm.minimal_transversals(halves, algorithm)["itemsets"]) == set(pairs)
+    assert set(fm.minimal_transversals(pairs, algorithm)["itemsets"]) == halves
+
+
+def test_keys_that_collide_change_nothing(monkeypatch):
+    real = keys.item_keys
+
+    def poor_at_first(n_items, seed=0):
+        return real(n_items, seed) if seed else np.arange(n_items) % 2
+
+    for module in ("keys", "miners", "twins"):
+        monkeypatch.setattr(f"fcamine.engine.{module}.item_keys", poor_at_first)
+    monkeypatch.setattr(twins, "FEWEST_ITEMS", 0)
+    rows = random_rows(5, 8, 11, 0.6)
+    for miner, definition in MINERS.values():
+        assert as_family(miner(rows, min_count=2)) == naive.non_empty(definition(rows, 2))
+    for algorithm in ROUTES:
+        lattice = fm.iceberg_lattice(rows, min_count=1, algorithm=algorithm)
+        check(lattice, rows, naive.closed(rows, 1), naive.generators(rows, 1))
+
+
+def test_the_order_does_not_depend_on_the_hash_seed():
+    script = (
+        "import fcamine as fm;"
+        "rows = [{str(w) for w in range(12) if (r + w * w) % 5 < 3} | {r % 3} for r in range(30)];"
+        "print(fm.iceberg_lattice(rows, 0.1).generators.to_csv(), fm.association_rules(rows, 0.1))"
+    )
+    outputs = {
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": s}
+        )
+        for s in "123"
+    }
+    assert len(outputs) == 1
