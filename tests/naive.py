@@ -114,11 +114,11 @@ def stability(rows, intent, items):
 def canonical_implications(rows, min_count, items):
     """P -> cl(P) - P for each pseudo-closed P. A `min_count` of 0 gives the whole basis."""
     pseudo = {}
-    for s in subsets(items):
+    for s in sorted(frequent(rows, min_count), key=len) if min_count else subsets(items):
         full = closure(rows, s, items)
         if full != s and all(pseudo[p] <= s for p in pseudo if p < s):
             pseudo[s] = full
-    return {(p, full - p) for p, full in pseudo.items() if count(rows, p) >= min_count}
+    return {(p, full - p) for p, full in pseudo.items()}
 
 
 def direct_implications(rows, min_count, items):

@@ -63,6 +63,13 @@ def test_many_items(basis):
     assert as_rules(frame) == {(frozenset([i]), frozenset([i ^ 1])) for i in range(600)}
 
 
+def test_sparse_rows_over_many_items():
+    rows = random_rows(2, 300, 400, 0.012)
+    frame = fm.iceberg_lattice(rows, min_count=2).implications()
+    assert len(frame) > 10
+    assert as_rules(frame) == naive.canonical_implications(rows, 2, range(400))
+
+
 @each_basis
 def test_no_rows_and_nothing_frequent(basis):
     no_rows = fm.concept_lattice(pd.DataFrame(columns=["a", "b"], dtype=bool))

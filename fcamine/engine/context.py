@@ -31,6 +31,7 @@ class Context(Struct):
     """
 
     rows: Sets
+    row_length: int
     n_items: int
     row_at: Int64s
     shifts: Int64s
@@ -53,6 +54,7 @@ def build_context(rows: Sets, weights: Int64s, n_items: int, run: Run) -> Contex
     context = Context(
         rows=rows, n_items=n_items, row_at=row_at, shifts=shifts, everything=everything
     )
+    context.row_length = 1 + len(rows.items) // max(len(rows), 1)
 
     sizes = np.zeros(n_items, np.int64)
     _list_words(context, sizes, np.full(n_items, -1))
@@ -203,6 +205,32 @@ def implied(context: Context, extent: Table[Word], present: Bytes, found: Int64s
             found[size] = item
             size += 1
     return size
+
+
+@helper
+def deliver(context: Context, extent: Table[Word], sign: int, present: Bytes, tally: Int64s) -> int:
+    """Add the rows to the tally of the absent items, or take them off it. Returns the highest."""
+    rows, highest = context.rows, 0
+    for i in range(len(extent)):
+        index, bits = extent[i].index, extent[i].bits
+        weight = sign << context.shifts[index]
+        while bits:
+            row = context.row_at[64 * index + lowest_bit(bits)]
+            for position in range(rows.offsets[row], rows.offsets[row + 1]):
+                item = item_at(rows, position)
+                tally[item] += 0 if present[item] else weight
+                highest = max(highest, tally[item])
+            bits &= bits - 1
+    return highest
+
+
+@inline
+def delivery_cost(context: Context, extent: Table[Word]) -> int:
+    """About the steps to deliver rows and take them off again. A column takes one for each word."""
+    n_rows = 0
+    for i in range(len(extent)):
+        n_rows += popcount(extent[i].bits)
+    return 2 * n_rows * context.row_length
 
 
 @kernel

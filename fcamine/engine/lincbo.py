@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from fcamine.engine.context import Context, Word, implied, restrict, weigh
+from fcamine.engine.context import Context, Word, deliver, delivery_cost, implied, restrict, weigh
 from fcamine.engine.jit import helper, inline, kernel
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, make_sets, offsets_of, take
@@ -79,6 +79,7 @@ class Walk(Struct):
     path: Table[Node]
     depth: int
     extents: Table[Word]
+    tally: Int64s
     work: int
 
 
@@ -104,6 +105,7 @@ def canonical_basis(context: Context, min_count: int, run: Run) -> tuple[Itemset
         trail=table(Change, 0),
         path=table(Node, n_items + 2),
         depth=-1,
+        tally=np.zeros(n_items, np.int64),
         extents=np.array(context.everything),
     )
     done, used = False, run.used
@@ -129,7 +131,7 @@ def _make_room(walk: Walk, n_words: int, run: Run) -> None:
         return np.append(array, np.empty(2 * size - len(array), array.dtype))
 
     basis, path = walk.basis, np.asarray(walk.path)
-    walk.trail = at_least(walk.trail, walk.trail_size + 1)
+    walk.trail = at_least(walk.trail, walk.trail_size + len(walk.members))
     if walk.depth >= 0:
         walk.extents = at_least(walk.extents, int(path["end"][walk.depth]) + n_words)
     basis.items = at_least(basis.items, basis.offsets[2 * basis.size] + len(walk.members))
@@ -151,7 +153,7 @@ def _make_room(walk: Walk, n_words: int, run: Run) -> None:
 def _has_room(walk: Walk, node: Node) -> bool:
     basis = walk.basis
     return (
-        (walk.trail_size < len(walk.trail))
+        (walk.trail_size + len(walk.members) <= len(walk.trail))
         & (2 * node.end - node.start <= len(walk.extents))
         & (basis.offsets[2 * basis.size] + len(walk.members) <= len(basis.items))
         & (basis.size < len(basis.counts))
@@ -230,6 +232,28 @@ def _record(walk: Walk, n_implied: int, count: int) -> None:
     basis.size += 1
 
 
+@inline
+def _block(walk: Walk, item: int, blocker: int) -> None:
+    change = walk.trail[walk.trail_size]
+    change.item, change.old_blocker = item, walk.blockers[item]
+    walk.trail_size += 1
+    walk.blockers[item] = blocker
+
+
+@inline
+def _block_infrequent(walk: Walk, extent: Table[Word], limit: int) -> None:
+    """In sparse rows, one pass finds the infrequent extensions sooner than trying each would."""
+    context, present, tally = walk.context, walk.present, walk.tally
+    cost = delivery_cost(context, extent)
+    if cost < limit * len(extent):
+        walk.work += cost + limit
+        deliver(context, extent, 1, present, tally)
+        for item in range(limit):
+            if walk.blockers[item] != context.n_items and tally[item] < walk.min_count:
+                _block(walk, item, context.n_items)
+        deliver(context, extent, -1, present, tally)
+
+
 @helper
 def _descend(walk: Walk, start: int, end: int, count: int, limit: int) -> int:
     """Go on to the intent of the current set, or return the item that puts it out of turn."""
@@ -249,6 +273,8 @@ def _descend(walk: Walk, start: int, end: int, count: int, limit: int) -> int:
     node = walk.path[walk.depth]
     node.n_members, node.start, node.end = walk.n_members, start, end
     node.next_item, node.limit, node.trail_size = 0, limit, walk.trail_size
+    if walk.min_count:
+        _block_infrequent(walk, walk.extents[start:end], limit)
     return _CANONICAL
 
 
@@ -263,10 +289,7 @@ def _extend(walk: Walk, node: Node, item: int) -> None:
         blocker = _descend(walk, node.end, end, count, item)
     if blocker != _CANONICAL:
         _retreat(walk, node.n_members)
-        change = walk.trail[walk.trail_size]
-        change.item, change.old_blocker = item, walk.blockers[item]
-        walk.trail_size += 1
-        walk.blockers[item] = blocker
+        _block(walk, item, blocker)
 
 
 @inline

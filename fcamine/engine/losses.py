@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcamine.engine.bits import lowest_bit, popcount
-from fcamine.engine.context import Context, Word, find_extent, weight_lost
+from fcamine.engine.context import Context, Word, deliver, delivery_cost, find_extent, weight_lost
 from fcamine.engine.hasse import Links
 from fcamine.engine.jit import helper, kernel
 from fcamine.engine.rules.pairs import WORK_BUDGET, slices
@@ -117,28 +116,10 @@ def _by_columns(trial: Trial, extent: Table[Word], count: int) -> int:
     return least
 
 
-@helper
-def _deliver(trial: Trial, extent: Table[Word], sign: int) -> int:
-    """Add the rows to the tally, or take them off it. Returns the highest of an absent item."""
-    context, tally, best = trial.context, trial.tally, 0
-    for i in range(len(extent)):
-        index, bits = extent[i].index, extent[i].bits
-        weight = sign << context.shifts[index]
-        while bits:
-            row = context.row_at[64 * index + lowest_bit(bits)]
-            for position in range(context.rows.offsets[row], context.rows.offsets[row + 1]):
-                item = item_at(context.rows, position)
-                tally[item] += 0 if trial.present[item] else weight
-                best = max(best, tally[item])
-            bits &= bits - 1
-    return best
-
-
 @kernel
 def _measure(trial: Trial, ids: Int64s, losses: Int64s) -> int:
     """Returns how many concepts fitted in the budget."""
     context, intents = trial.context, trial.intents
-    row_length = 1 + context.rows.offsets[len(context.rows.offsets) - 1] // len(context.row_at)
     n_done = work = 0
     while n_done < len(ids) and work < WORK_BUDGET:
         start, count = intents.offsets[ids[n_done]], trial.counts[ids[n_done]]
@@ -147,12 +128,10 @@ def _measure(trial: Trial, ids: Int64s, losses: Int64s) -> int:
             items[i] = trial.item_codes[item_at(intents, start + i)]
             trial.present[items[i]] = 1
         extent = trial.extent[: find_extent(context, items, trial.extent)]
-        row_work, column_work = 0, context.n_items * len(extent)
-        for i in range(len(extent)):
-            row_work += 2 * row_length * popcount(extent[i].bits)
+        row_work, column_work = delivery_cost(context, extent), context.n_items * len(extent)
         if row_work < column_work:
-            losses[n_done] = count - _deliver(trial, extent, 1)
-            _deliver(trial, extent, -1)
+            losses[n_done] = count - deliver(context, extent, 1, trial.present, trial.tally)
+            deliver(context, extent, -1, trial.present, trial.tally)
         else:
             losses[n_done] = _by_columns(trial, extent, count)
         for i in range(len(items)):

@@ -58,15 +58,18 @@ def proper_premises(
 
 
 @inline
-def _mark_known(classes: Classes, row: int, marks: Int64s) -> None:
-    """Mark a generator's items, and the closures of its subsets."""
+def _mark_known(classes: Classes, row: int, n_closed: int, marks: Int64s) -> bool:
+    """Mark a generator and the closures of its subsets. False once one leaves nothing to imply."""
     index, intents = classes.generators, classes.intents
     for position in range(index.sets.offsets[row], index.sets.offsets[row + 1]):
         item = item_at(index.sets, position)
         marks[item] = row
         smaller = classes.owners[find(index.slots, index.keys[row] - index.item_keys[item])]
+        if intents.offsets[smaller + 1] - intents.offsets[smaller] == n_closed - 1:
+            return False
         for inner in range(intents.offsets[smaller], intents.offsets[smaller + 1]):
             marks[item_at(intents, inner)] = row
+    return True
 
 
 @kernel
@@ -75,8 +78,8 @@ def _conclude(classes: Classes, first: int, lengths: Int64s, marks: Int64s, foun
     for i in range(len(lengths)):
         row, before = first + i, size
         start, end = intents.offsets[classes.owners[row]], intents.offsets[classes.owners[row] + 1]
-        if end - start > offsets[row + 1] - offsets[row]:
-            _mark_known(classes, row, marks)
+        is_closed = end - start == offsets[row + 1] - offsets[row]
+        if not is_closed and _mark_known(classes, row, end - start, marks):
             for position in range(start, end):
                 found[size] = item_at(intents, position)
                 size += marks[found[size]] != row

@@ -297,19 +297,48 @@ class Lattice:
         return implication_frame(self._iceberg, self._is_whole, basis, metrics)
 
     def plot(self, **options: Any) -> Any:
-        """Draw the Hasse diagram with Matplotlib."""
+        """Draw the Hasse diagram, with the smaller itemsets above. Needs the extra `plot`.
+
+        Parameters
+        ----------
+        labels : {"full", "reduced"}, default "full"
+            "full" gives each concept its itemset, count, support and generators. "reduced" writes
+            each item once, at the highest concept that has it, and each row at its own concept.
+        max_concepts : int, default 40
+            At most 300. A larger lattice shows its most frequent concepts, and a caption says so.
+        around : collection of items, optional
+            Show the closure of these items, with its parents and children.
+        max_items, max_generators : int, default 12 and 3
+            How many of each a box lists. With `max_generators=0` no generators are computed.
+        wrap : int, default 28
+            The most characters in a line.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, a new figure of the size that the text needs.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            Save it with ``.figure.savefig(path)``.
+        """
         from fcamine.pictures.hasse import plot_lattice
 
         return plot_lattice(self, **options)
 
     def to_networkx(self) -> Any:
-        """The Hasse diagram as a NetworkX graph."""
+        """The whole Hasse diagram as a `networkx.DiGraph`, with edges from parent to child.
+
+        The nodes are the concept ids, with the attributes `itemset`, `count`, `support` and
+        `generators`. Needs the extra `plot`.
+        """
         from fcamine.pictures.graphs import to_networkx
 
         return to_networkx(self)
 
     def to_dot(self, **options: Any) -> str:
-        """The Hasse diagram in Graphviz's DOT language."""
+        """The Hasse diagram in Graphviz's DOT language, with the concept ids as node names.
+
+        The options are those of `plot` without `ax`, but by default all concepts are written.
+        """
         from fcamine.pictures.graphs import to_dot
 
         return to_dot(self, **options)
