@@ -64,7 +64,7 @@ def test_many_items(basis):
 
 
 def test_sparse_rows_over_many_items():
-    rows = random_rows(2, 300, 400, 0.012)
+    rows = random_rows(2, 200, 400, 0.016)
     frame = fm.iceberg_lattice(rows, min_count=2).implications()
     assert len(frame) > 10
     assert as_rules(frame) == naive.canonical_implications(rows, 2, range(400))
