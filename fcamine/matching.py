@@ -22,8 +22,9 @@ def rows_holding(
     kept = codes_of(transactions.labels, labels.tolist())
     # An item that the transactions lack gets a number that no row holds.
     absent = kept < 0
-    kept[absent] = len(transactions.labels) + np.arange(np.count_nonzero(absent))
+    n_absent = int(np.count_nonzero(absent))
+    kept[absent] = len(transactions.labels) + np.arange(n_absent)
     rows = all_rows(transactions)
-    rows = rows._replace(counts=np.pad(rows.counts, (0, np.count_nonzero(absent))))
+    rows = rows._replace(counts=np.pad(rows.counts, (0, n_absent)))
     with Run(resources, "matches", _ADVICE) as run:
         return holders(rows, kept, make_sets(offsets, codes, len(labels)), run)

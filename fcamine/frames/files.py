@@ -14,6 +14,7 @@ from typing import Any, TextIO
 
 import pandas as pd
 
+from fcamine.extras import optional_library
 from fcamine.frames.array import ItemsetArray
 from fcamine.frames.atomic import replacing
 from fcamine.frames.csv_reader import read_csv
@@ -46,10 +47,8 @@ def separator_of(path: Path) -> str | None:
 
 
 def _parquet() -> ModuleType:
-    try:
-        return import_module("fcamine.frames.parquet")
-    except ImportError as error:
-        raise ImportError("Parquet files need pyarrow: install it, or use CSV") from error
+    optional_library("pyarrow", "parquet")
+    return import_module("fcamine.frames.parquet")
 
 
 def _require_frame(frame: Any) -> None:

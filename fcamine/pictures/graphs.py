@@ -53,7 +53,7 @@ def to_dot(
     around: Iterable[Hashable] | None = None,
     max_items: int = 12,
     max_generators: int = 3,
-    wrap: int = 28,
+    wrap: int = 34,
 ) -> str:
     r"""The Hasse diagram in Graphviz's DOT language, with the concept ids as node names.
 

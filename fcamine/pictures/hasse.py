@@ -27,7 +27,7 @@ def plot_lattice(
     around: Iterable[Hashable] | None = None,
     max_items: int = 12,
     max_generators: int = 3,
-    wrap: int = 28,
+    wrap: int = 34,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the Hasse diagram, with the smaller itemsets above. Needs the extra `plot`.

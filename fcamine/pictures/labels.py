@@ -12,9 +12,10 @@ import pandas as pd
 from fcamine import options
 from fcamine.bridge import codes_of, itemset_column
 from fcamine.errors import ResultTooLarge
+from fcamine.frames import ItemsetArray
 from fcamine.itemsets import minimal_transversals
 from fcamine.matching import rows_holding
-from fcamine.pictures.part import Part, itemsets_of
+from fcamine.pictures.part import MANY, Part, itemsets_of
 from fcamine.pictures.text import Line, item_names, names_of, percent, wrapped
 
 if TYPE_CHECKING:
@@ -45,8 +46,7 @@ class Labeller:
     def boxes(self, part: Part) -> dict[int, list[Line]]:
         if self.labels == "reduced":
             return self._reduced(part)
-        if len(part.parents) == len(self.itemsets) > 500 and self.max_generators:
-            _ = self.iceberg.classes  # one walk for all is quicker than a search for each
+        self._by_walk = len(part.parents) == len(self.itemsets) > MANY
         return {
             concept: self._set(self.itemsets[concept], "items")
             + self._support(concept)
@@ -67,21 +67,24 @@ class Labeller:
         try:
             found = self._generators_of(concept, parents)
         except ResultTooLarge:
+            if self._by_walk:
+                raise
             return [Line("too many generators to list", "note")]
-        lengths = found.itemset.len().to_numpy()
-        first = found.array.take(np.argsort(lengths, kind="stable")[: self.max_generators])
+        first = list(found[: self.max_generators])
         ordered = sorted(first, key=lambda items: (len(items), item_names(items, len(items))))
         lines = [line for items in ordered for line in self._set(items, "note")]
         n_more = len(found) - len(first)
         return lines + [Line(f"… {n_more:,} more", "note")] * (n_more > 0)
 
-    def _generators_of(self, concept: int, parents: list[int]) -> pd.Series:
-        if "classes" in vars(self.iceberg):
+    def _generators_of(self, concept: int, parents: list[int]) -> ItemsetArray:
+        """Shortest first."""
+        if self._by_walk:
             generators, starts = self.iceberg.classes
             column = itemset_column(generators.sets, self.iceberg.labels)
-            return pd.Series(column[starts[concept] : starts[concept + 1]])
+            return column[starts[concept] : starts[concept + 1]]
         faces = [self.itemsets[concept] - self.itemsets[parent] for parent in parents]
-        return minimal_transversals(faces, max_memory=_GENERATOR_BYTES, progress=False)["itemsets"]
+        found = minimal_transversals(faces, max_memory=_GENERATOR_BYTES, progress=False)
+        return found["itemsets"].array
 
     def _reduced(self, part: Part) -> dict[int, list[Line]]:
         """Each item stands at the highest concept that has it, and each row at its own concept."""

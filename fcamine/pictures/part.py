@@ -16,6 +16,9 @@ from fcamine.pictures.text import braces
 if TYPE_CHECKING:
     from fcamine.lattice import Lattice
 
+MANY = 500
+"""For a whole lattice of more concepts, one walk is quicker than a search for each."""
+
 
 class Part(NamedTuple):
     """Some concepts, each with all its parents, shown or not. A whole lattice has no caption."""
@@ -47,7 +50,7 @@ def choose_part(lattice: Lattice, max_concepts: int | None, around: Any) -> Part
     if most < len(itemsets):
         caption = f"The {most:,} most frequent of {len(itemsets):,} concepts"
         return Part({concept: _parents(itemsets, concept) for concept in range(most)}, caption)
-    if "up" in vars(lattice._iceberg) or len(itemsets) > 500:
+    if len(itemsets) > MANY:
         up = lattice._iceberg.up
         return Part({concept: up.of(concept).tolist() for concept in range(len(itemsets))})
     # Even a few concepts can have more generators than fit in memory, so no walk is started.

@@ -36,7 +36,7 @@ def plot_rules(rules: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     Examples
     --------
     >>> import fcamine as fm
-    >>> rules = fm.association_rules([{"tea", "jam"}, {"tea"}], 0.5, min_confidence=0.5)
+    >>> rules = fm.association_rules([{"tea", "jam"}, {"tea"}, {"egg"}], 0.3, min_confidence=0.5)
     >>> plot_rules(rules).get_title()
     '2 rules'
     """
@@ -97,7 +97,7 @@ def plot_rule_graph(
     Examples
     --------
     >>> import fcamine as fm
-    >>> rules = fm.association_rules([{"tea", "jam"}, {"tea"}], 0.5, min_confidence=0.5)
+    >>> rules = fm.association_rules([{"tea", "jam"}, {"tea"}, {"egg"}], 0.3, min_confidence=0.5)
     >>> plot_rule_graph(rules, top=1).texts[-1].get_text()
     'The best 1 of 2 rules by lift'
     """
@@ -112,7 +112,7 @@ def plot_rule_graph(
     if not pd.api.types.is_numeric_dtype(rules[by]):
         raise ValueError(f"by must name a column of numbers, such as 'lift', not {by!r}.")
     scores = pd.Series(rules[by].to_numpy(float)) * (-1 if by == "p_value" else 1)
-    best = rules.iloc[scores.fillna(-np.inf).nlargest(top).index]
+    best = rules.iloc[scores.fillna(-np.inf).nlargest(top).index[::-1]]  # laid out upwards
 
     boxes = list(map(_measures, best["support"], best["confidence"], best["lift"]))
     lift = best["lift"].fillna(0).to_numpy(float)

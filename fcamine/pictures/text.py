@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from fcamine.frames.labels import format_itemset, sort_key
 
 MAX_CHARACTERS = 200
-_GLUE = "\0"  # stands for a space inside a name, and is never in printable text
 
 
 class Line(NamedTuple):
@@ -41,10 +40,16 @@ def braces(items: Collection[Hashable], most: int) -> str:
 
 def wrapped(names: list[str], style: str, width: int, brackets: str = "") -> list[Line]:
     """A list of names, broken between names, and inside only those too long for a line."""
-    glued = (name.replace(" ", _GLUE) if len(name) < width - 1 else name for name in names)
-    text = brackets[:1] + ", ".join(glued) + brackets[1:]
-    lines = textwrap.wrap(text, width, break_on_hyphens=False)
-    return [Line(line.replace(_GLUE, " "), style) for line in lines]
+    words = [name + "," for name in names[:-1]] + (names[-1:] or [""])
+    words[0] = brackets[:1] + words[0]
+    words[-1] += brackets[1:]
+    lines: list[str] = []
+    for word in words:
+        if lines and len(lines[-1]) + 1 + len(word) <= width:
+            lines[-1] += " " + word
+        else:
+            lines += textwrap.wrap(word, width)
+    return [Line(line, style) for line in lines]
 
 
 def percent(fraction: float) -> str:

@@ -63,9 +63,9 @@ def plot_thresholds(
     pyplot = optional_library("matplotlib.pyplot", "plot")
     transactions = as_transactions(data)
     deadline = started + _SHARE_FOR_MINING * float(seconds)
+    ax = ax or pyplot.subplots(layout="constrained")[1]
     exact, last = _descend(transactions, deadline, {"progress": False} | shared)
 
-    ax = ax or pyplot.subplots(layout="constrained")[1]
     n = max(transactions.n, 1)
     if exact.tally:
         counts = sorted({*exact.tally, exact.min_count}, reverse=True)
@@ -77,8 +77,9 @@ def plot_thresholds(
         title += f"\nLower thresholds were not finished in {float(seconds):g} s"
         if last.tally.total() > exact.tally.total():
             label = f"at least {last.tally.total():,} at min_count={last.min_count:,}"
-            ax.plot(last.min_count / n, last.tally.total(), "^", color="C3", label=label)
-            ax.legend(loc="upper right")
+            point = last.min_count / n, last.tally.total()
+            ax.plot(*point, "^", color="C3")
+            ax.annotate(label, point, (8, 0), textcoords="offset points", va="center", color="C3")
     ax.set(xlabel="min_support", ylabel="closed itemsets", title=title)
     if ax.lines:
         is_wide = max(exact.tally, default=0) > 30 * last.min_count

@@ -183,7 +183,7 @@ f.write(frame, {str(tmp_path / "r.parquet")!r})
 """
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert run.stdout.strip() == "True"
-    assert "Parquet files need pyarrow" in run.stderr
+    assert "pip install pyarrow" in run.stderr
 
 
 @BOTH_FORMATS

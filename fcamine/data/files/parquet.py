@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 
 from fcamine.data.files.options import Options, ask_for_layout
-from fcamine.data.files.source import optional_library
 from fcamine.data.interop import require_columns, to_pandas
 from fcamine.data.transactions import Transactions
 from fcamine.data.weights import split_weights
+from fcamine.extras import optional_library
 
 
 def read_parquet(data: bytes, layout: str | None, options: Options) -> Transactions:
@@ -44,8 +44,8 @@ def read_parquet(data: bytes, layout: str | None, options: Options) -> Transacti
 
 
 def _load(data: bytes, layout: str | None, options: Options) -> Any:
-    parquet = optional_library("pyarrow.parquet", "Parquet")
-    pyarrow = optional_library("pyarrow", "Parquet")
+    parquet = optional_library("pyarrow.parquet", "parquet")
+    pyarrow = optional_library("pyarrow", "parquet")
     try:
         file = parquet.ParquetFile(pyarrow.BufferReader(data))
         if layout != "long":

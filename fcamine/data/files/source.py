@@ -3,7 +3,6 @@
 import bz2
 import codecs
 import gzip
-import importlib
 import io
 import lzma
 import zipfile
@@ -24,16 +23,6 @@ class LineError(ValueError):
 
 def excerpt(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
-
-
-def optional_library(name: str, extra: str) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ImportError as error:
-        library = name.partition(".")[0]
-        raise ImportError(
-            f"Reading {extra} files needs {library}: pip install {library}"
-        ) from error
 
 
 def load(path: Path) -> tuple[bytes, str]:

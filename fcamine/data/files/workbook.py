@@ -6,8 +6,8 @@ from typing import Any
 
 from fcamine.data.files.header import TOP_ROWS, has_names
 from fcamine.data.files.sheet import Sheet, make_sheet
-from fcamine.data.files.source import optional_library
 from fcamine.data.table import spell
+from fcamine.extras import optional_library
 
 Rows = list[tuple[Any, ...]]
 
@@ -43,7 +43,7 @@ def _texts(row: tuple[Any, ...]) -> list[str]:
 
 def _load(data: bytes, name: str | None, *, computed: bool) -> dict[str, Rows]:
     """The named sheet, or all the visible ones, with either formulas or their results."""
-    openpyxl = optional_library("openpyxl", "Excel")
+    openpyxl = optional_library("openpyxl", "excel")
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=computed)
