@@ -12,10 +12,9 @@ from fcamine import options
 from fcamine.bridge import codes_of
 from fcamine.data import Transactions, as_transactions
 from fcamine.data.interop import is_frame, is_scipy_sparse
-from fcamine.data.labels import object_array
 from fcamine.extras import optional_library
 from fcamine.frames import ItemsetArray
-from fcamine.frames.labels import format_itemset
+from fcamine.frames.labels import format_itemset, object_array
 from fcamine.itemsets import closed_itemsets
 from fcamine.matching import rows_holding
 
@@ -88,6 +87,10 @@ class ClosedItemsetFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Mine the closed itemsets of `X`. `y` is ignored."""
+        self._mine(X)
+        return self
+
+    def _mine(self, X: Any) -> Transactions:
         data = as_transactions(X)
         mining = self.get_params()
         del mining["sparse_output"], mining["dtype"]
@@ -106,12 +109,14 @@ class ClosedItemsetFeatures(TransformerMixin, BaseEstimator):
             self.n_features_in_ = len(self._columns)
             if all(isinstance(name, str) for name in self._columns):
                 self.feature_names_in_ = self._columns.copy()
-        return self
+        return data
 
     def transform(self, X: Any) -> Any:
         """A row for each row of `X`, and a column for each itemset."""
         check_is_fitted(self)
-        data = self._named_as_in_fit(X)
+        return self._matrix(self._named_as_in_fit(X))
+
+    def _matrix(self, data: Transactions) -> Any:
         resources = options.resources(self.n_jobs, None, None, self.max_memory)
         starts, rows = rows_holding(data, self._itemsets(self._labels), resources)
         if len(rows) < 2**31:  # many estimators take only 32-bit indices
@@ -123,9 +128,8 @@ class ClosedItemsetFeatures(TransformerMixin, BaseEstimator):
         return matrix.toarray().astype(self.dtype, copy=False)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """Fit and transform, encoding `X` only once where it is baskets."""
-        data = X if is_frame(X) or _is_matrix(X) else as_transactions(X)
-        return self.fit(data).transform(data)
+        """Fit and transform, reading `X` only once."""
+        return self._matrix(self._mine(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Names such as "{jam, tea}". `input_features` names the columns of an array."""

@@ -77,6 +77,9 @@ def test_frames_out():
     assert result["{jam, tea}"].tolist() == [1, 0, 0, 1]
     with config_context(transform_output="pandas"):
         assert ClosedItemsetFeatures(0.5).fit_transform(rows).equals(result)
+        assert (
+            ClosedItemsetFeatures(0.5).fit_transform(pd.Series(BASKETS, rows.index)).equals(result)
+        )
 
 
 def test_names_are_distinct():

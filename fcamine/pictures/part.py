@@ -82,7 +82,9 @@ def _neighbourhood(
 
 
 def _share(n_shown: int, n_found: int, what: str) -> str:
-    return f"its {what}" if n_shown == n_found else f"the {n_shown:,} most frequent of its {what}"
+    if n_shown == n_found:
+        return f"its {what}"
+    return f"the {n_shown:,} most frequent of its {what}" if n_shown else f"none of its {what}"
 
 
 def _parents(itemsets: ItemsetArray, concept: int) -> list[int]:
