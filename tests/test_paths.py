@@ -20,7 +20,7 @@ from tests.test_lattice import PARTS, ROUTES, check, edge_sets
 LARGER = {
     "dense": (random_rows(1, 3000, 18, 0.55), 60),
     "sparse": (random_rows(2, 6000, 400, 0.015), 3),
-    "wide": (random_rows(3, 40, 700, 0.12), 4),
+    "wide": (random_rows(3, 40, 700, 0.12), 3),
 }
 
 
@@ -200,7 +200,7 @@ def test_the_order_does_not_depend_on_the_hash_seed():
     script = (
         "import fcamine as fm;"
         "rows = [{str(w) for w in range(12) if (r + w * w) % 5 < 3} | {r % 3} for r in range(30)];"
-        "print(fm.iceberg_lattice(rows, 0.1).generators.to_csv(), fm.association_rules(rows, 0.1))"
+        "print(fm.iceberg_lattice(rows, 0.1).generators.to_html(), fm.association_rules(rows, 0.1))"
     )
     outputs = {
         subprocess.check_output(

@@ -53,6 +53,11 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
         yield from _share(tasks, run.n_jobs, on_thread, on_thread, run)
 
 
+def n_tasks_for(n_workers: int) -> int:
+    """With a few tasks waiting, no worker idles while the next ones are handed out."""
+    return (3 * n_workers + 1) // 2 if n_workers > 1 else 1
+
+
 def _share(
     tasks: list[Task],
     n_workers: int,
@@ -60,8 +65,7 @@ def _share(
     rescue: Callable[[Task], Future[Chunk]],
     run: Run,
 ) -> Iterator[Part]:
-    """Keep a few more tasks going than there are workers, splitting those that come back."""
-    n_wanted = (3 * n_workers + 1) // 2 if n_workers > 1 else 1
+    """Keep the workers busy, by splitting the tasks that come back whenever there are too few."""
     running: dict[Future[Chunk], Task] = {}
     finished: SimpleQueue[Future[Chunk]] = SimpleQueue()
 
@@ -71,7 +75,7 @@ def _share(
 
     while tasks or running:
         for task in tasks:
-            while len(tasks) + len(running) < n_wanted and (spare := task.split()):
+            while len(tasks) + len(running) < n_tasks_for(n_workers) and (spare := task.split()):
                 tasks.append(spare)
         for task in tasks:
             start(submit(task), task)

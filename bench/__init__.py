@@ -1,0 +1,1 @@
+"""fcamine beside its peers, in one run. Start it with `python -m bench`."""
