@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from fcamine.engine.jit import inline
-from fcamine.engine.structs import I64, Int64s, address, typing_rule
+from fcamine.engine.structs import I64, Int64s, address, tagged, typing_rule
 
 BLOCK = 4
 """Words in a block."""
@@ -114,32 +114,35 @@ def prefetch(context: Any, builder: Any, span: Any, index: Any) -> None:
 def load_int32(context: Any, builder: Any, span: Any, index: Any) -> Any:
     """The four bytes from `span[index]` on."""
     pointer = _pointer(context, builder, span, index, _I32, 4)
-    return builder.zext(builder.load(pointer, align=1), I64)
+    return builder.zext(tagged(builder, builder.load(pointer, align=1)), I64)
 
 
 @_instruction(types.none, None, types.int64, types.int32)
 def store_int32(context: Any, builder: Any, span: Any, index: Any, value: Any) -> None:
     """Write four bytes from `span[index]` on."""
-    builder.store(value, _pointer(context, builder, span, index, _I32, 4), align=1)
+    pointer = _pointer(context, builder, span, index, _I32, 4)
+    tagged(builder, builder.store(value, pointer, align=1))
 
 
 @_instruction(_block, None, types.int64)
 def load(context: Any, builder: Any, span: Any, index: Any) -> Any:
     """The block that starts at `span[index]`."""
-    return builder.load(_pointer(context, builder, span, index, _VECTOR, BLOCK_BYTES), align=1)
+    pointer = _pointer(context, builder, span, index, _VECTOR, BLOCK_BYTES)
+    return tagged(builder, builder.load(pointer, align=1))
 
 
 @_instruction(_lanes, None, types.int64)
 def load_lanes(context: Any, builder: Any, span: Any, index: Any) -> Any:
     """The block that starts at `span[index]`, as 32-bit integers."""
     pointer = _pointer(context, builder, span, index, _lanes.vector, BLOCK_BYTES)
-    return builder.load(pointer, align=1)
+    return tagged(builder, builder.load(pointer, align=1))
 
 
 @_instruction(types.none, None, types.int64, None)
 def store(context: Any, builder: Any, span: Any, index: Any, block: Any) -> None:
     """Write a block from `span[index]` on."""
-    builder.store(block, _pointer(context, builder, span, index, block.type, BLOCK_BYTES), align=1)
+    pointer = _pointer(context, builder, span, index, block.type, BLOCK_BYTES)
+    tagged(builder, builder.store(block, pointer, align=1))
 
 
 def _repeat(builder: Any, value: Any, vector: Any) -> Any:

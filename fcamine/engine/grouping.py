@@ -41,16 +41,21 @@ def _counting_sort(groups: Int64s, ends: Int64s, rows: Int64s) -> None:
 
 @kernel
 def _number(starts: Int64s, groups: Int64s, start: int, stop: int) -> None:
-    """A short group is written as whole blocks, and the next one writes over the excess."""
+    own = groups[: starts[stop]]
     for group in range(start, stop):
-        position, end = starts[group], starts[group + 1]
-        if position + 3 * BLOCK <= starts[stop]:
-            for block in range(3):
-                store(groups, position + block * BLOCK, broadcast(group))
-            position += 3 * BLOCK
-        while position < end:
-            groups[position] = group
-            position += 1
+        spread(own, starts[group], starts[group + 1], group)
+
+
+@inline
+def spread(values: Int64s, start: int, stop: int, value: int) -> None:
+    """Fill a short range without a branch on its length. This spoils what follows, so go forward."""
+    if start + 3 * BLOCK <= len(values):
+        for block in range(3):
+            store(values, start + block * BLOCK, broadcast(value))
+        start += 3 * BLOCK
+    while start < stop:
+        values[start] = value
+        start += 1
 
 
 @inline

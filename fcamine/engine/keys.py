@@ -15,10 +15,11 @@ import numpy as np
 
 from fcamine.engine.bits import (
     BLOCK,
-    broadcast,
+    LANES,
+    broadcast_lanes,
     claim,
     equal,
-    load,
+    load_lanes,
     lowest_bit,
     prefetch,
     shift_right,
@@ -30,9 +31,10 @@ from fcamine.engine.sets import Sets, item_at
 from fcamine.engine.structs import Int64s, aligned
 
 _BUCKET = 8
-"""Slots in a cache line. A slot holds the low half of a key, and then a row number plus one."""
+"""Slots in a cache line. A slot holds a tag, the low half of a key made odd, and a row plus one."""
+_BAND = 2048
 _LOW = 0xFFFFFFFF
-AHEAD = 32
+_AHEAD = 32
 """How many look-ups earlier a bucket is fetched."""
 
 
@@ -57,8 +59,8 @@ def index_sets(sets: Sets, n_items: int, run: Run) -> SetIndex:
     for seed in itertools.count():
         of_items = item_keys(n_items, seed)
         slots = _blank_slots(len(keys), run)
-        insert = functools.partial(_insert_sets, slots, sets, of_items, keys)
-        if all(run.map_range(insert, len(keys))):
+        run.map_range(functools.partial(_sum_keys, sets, of_items, keys), len(keys))
+        if not any(run.map_range(functools.partial(_insert_all, slots, keys, keys[:0]), len(keys))):
             break
         run.charge(-slots.nbytes)
     return SetIndex(of_items, keys, slots)
@@ -68,7 +70,7 @@ def group_keys(keys: Int64s, run: Run) -> Int64s:
     """For each row, one row that stands for all with its key (and, rarely, for a few others)."""
     run.charge(keys.nbytes)
     leaders, slots = np.empty_like(keys), _blank_slots(len(keys), run)
-    run.map_range(functools.partial(_insert_keys, slots, keys, leaders), len(keys))
+    run.map_range(functools.partial(_insert_all, slots, keys, leaders), len(keys))
     run.charge(-slots.nbytes)
     return leaders
 
@@ -95,20 +97,48 @@ def key_of(sets: Sets, row: int, of_items: Int64s) -> int:
     return key
 
 
+def _sum_keys(sets: Sets, of_items: Int64s, keys: Int64s, start: int, stop: int) -> None:
+    sums = np.empty(len(of_items) + _BAND, np.int64)
+    _sum_in_bands(sets, of_items, keys, start, stop, sums)
+
+
+@kernel
+def _sum_in_bands(
+    sets: Sets, of_items: Int64s, keys: Int64s, start: int, stop: int, sums: Int64s
+) -> None:
+    """Keys as differences of running sums, which needs no loop over each short set."""
+    offsets = sets.offsets
+    while start < stop:
+        first, sums[0], key = offsets[start], 0, 0
+        for i in range(min(len(sums) - 1, offsets[stop] - first)):
+            key += of_items[item_at(sets, first + i)]
+            sums[i + 1] = key
+        while start < stop and offsets[start + 1] - first < len(sums):
+            keys[start] = sums[offsets[start + 1] - first] - sums[offsets[start] - first]
+            start += 1
+
+
 @inline
 def _home(slots: Int64s, key: int) -> int:
     return shift_right(shift_right(key, 32) * (len(slots) >> 3), 32) * _BUCKET
 
 
 @inline
-def _scan(slots: Int64s, bucket: int, key: int) -> tuple[int, int]:
-    """Two masks of the bucket's slots: those that match the key, and those that are empty."""
-    matches = empty = 0
-    for part in range(_BUCKET // BLOCK):
-        block = load(slots, bucket + part * BLOCK)
-        matches |= sign_bits(equal(block >> broadcast(32), broadcast(key & _LOW))) << part * BLOCK
-        empty |= sign_bits(equal(block, broadcast(0))) << part * BLOCK
-    return matches & ~empty, empty
+def _matches(slots: Int64s, bucket: int, tag: int) -> int:
+    """A mask in which bit `2 * i + 1` tells whether slot `i` of the bucket has this tag."""
+    wanted = broadcast_lanes(tag)
+    first, second = load_lanes(slots, bucket), load_lanes(slots, bucket + BLOCK)
+    return (sign_bits(equal(first, wanted)) | sign_bits(equal(second, wanted)) << LANES) & 0xAAAA
+
+
+@inline
+def _row_at(slots: Int64s, bucket: int, matches: int) -> int:
+    return (slots[bucket + (lowest_bit(matches) >> 1)] & _LOW) - 1
+
+
+@inline
+def _following(slots: Int64s, bucket: int) -> int:
+    return bucket + _BUCKET if bucket + _BUCKET < len(slots) else 0
 
 
 @inline
@@ -116,57 +146,47 @@ def find(slots: Int64s, key: int) -> int:
     """The row that has this key, or -1."""
     bucket = _home(slots, key)
     while True:
-        matches, empty = _scan(slots, bucket, key)
+        matches = _matches(slots, bucket, key | 1)
         if matches:
-            return (slots[bucket + lowest_bit(matches)] & _LOW) - 1
-        if empty:
+            return _row_at(slots, bucket, matches)
+        if slots[bucket + _BUCKET - 1] == 0:
             return -1
-        bucket = bucket + _BUCKET if bucket + _BUCKET < len(slots) else 0
-
-
-@inline
-def fetch(slots: Int64s, key: int) -> None:
-    """Start loading the bucket of a key that will soon be looked up."""
-    prefetch(slots, _home(slots, key))
+        bucket = _following(slots, bucket)
 
 
 @kernel
 def find_all(slots: Int64s, keys: Int64s) -> None:
+    """Replace each key by its row, or by -1."""
     for i in range(len(keys)):
-        fetch(slots, keys[min(i + AHEAD, len(keys) - 1)])
+        if i + _AHEAD < len(keys):
+            prefetch(slots, _home(slots, keys[i + _AHEAD]))
         keys[i] = find(slots, keys[i])
+
+
+@kernel
+def _insert_all(slots: Int64s, keys: Int64s, leaders: Int64s, start: int, stop: int) -> int:
+    """Insert rows, safely beside other threads. Returns how many met a match instead."""
+    n_matched = 0
+    for row in range(start, stop):
+        if row + _AHEAD < stop:
+            prefetch(slots, _home(slots, keys[row + _AHEAD]))
+        leader = _insert(slots, keys[row], row)
+        n_matched += leader != row
+        if len(leaders):
+            leaders[row] = leader
+    return n_matched
 
 
 @inline
 def _insert(slots: Int64s, key: int, row: int) -> int:
-    """Insert a row, safely beside other threads. Returns it, or the row that matches instead."""
+    """Slots fill in order, so the search for a match ends where the claim of a slot begins."""
     bucket = _home(slots, key)
     while True:
-        matches, empty = _scan(slots, bucket, key)
+        empty = _matches(slots, bucket, 0)
+        matches = _matches(slots, bucket, key | 1)
         if matches:
-            return (slots[bucket + lowest_bit(matches)] & _LOW) - 1
+            return _row_at(slots, bucket, matches)
         if not empty:
-            bucket = bucket + _BUCKET if bucket + _BUCKET < len(slots) else 0
-        elif claim(slots, bucket + lowest_bit(empty), (key & _LOW) << 32 | row + 1):
+            bucket = _following(slots, bucket)
+        elif claim(slots, bucket + (lowest_bit(empty) >> 1), (key | 1) << 32 | row + 1):
             return row
-
-
-@kernel
-def _insert_keys(slots: Int64s, keys: Int64s, leaders: Int64s, start: int, stop: int) -> None:
-    for row in range(start, stop):
-        fetch(slots, keys[min(row + AHEAD, stop - 1)])
-        leaders[row] = _insert(slots, keys[row], row)
-
-
-@kernel
-def _insert_sets(
-    slots: Int64s, sets: Sets, of_items: Int64s, keys: Int64s, start: int, stop: int
-) -> bool:
-    """Compute the keys and insert them. False if the index cannot tell two of them apart."""
-    for row in range(start - AHEAD, stop):
-        if row + AHEAD < stop:
-            keys[row + AHEAD] = key_of(sets, row + AHEAD, of_items)
-            fetch(slots, keys[row + AHEAD])
-        if row >= start and _insert(slots, keys[row], row) != row:
-            return False
-    return True

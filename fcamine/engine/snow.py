@@ -10,9 +10,9 @@ from __future__ import annotations
 import numpy as np
 
 from fcamine.engine.bits import LANES, broadcast_lanes, less, load_lanes, popcount, sign_bits
-from fcamine.engine.grouping import sort_pairs
+from fcamine.engine.grouping import sort_pairs, spread
 from fcamine.engine.jit import kernel
-from fcamine.engine.keys import AHEAD, SetIndex, fetch, find, key_of
+from fcamine.engine.keys import SetIndex, find_all
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets, blank_sets, concatenate, item_at, offsets_of, put_item
 from fcamine.engine.structs import Int32s, Int64s
@@ -30,14 +30,16 @@ def parents_from_generators(
     def find_parents(start: int, stop: int) -> tuple[int, int, Int32s]:
         # A concept with one generator has a parent for each of its items, so this is a good guess.
         size = generators.offsets[starts[stop]] - generators.offsets[starts[start]]
-        ids, end, ring = np.empty(size + _FEW, np.int32), 0, np.empty(AHEAD, np.int64)
+        ids, end = np.empty(size + _FEW, np.int32), 0
         for faces in dualize(generators, starts, range(start, stop), len(index.item_keys), run):
             n_faces, own = len(faces.sets), slice(faces.first, faces.first + len(faces.starts) - 1)
             run.charge(12 * n_faces, n_faces)
             if end + n_faces + _FEW > len(ids):
                 ids = np.concatenate([ids, np.empty(len(ids) + n_faces, np.int32)])
-            keys = index.keys[own]
-            _look_up(faces.sets, faces.starts, keys, index.slots, index.item_keys, ids[end:], ring)
+            keys = np.empty(n_faces, np.int64)
+            _subtract_faces(faces.sets, faces.starts, index.keys[own], index.item_keys, keys)
+            find_all(index.slots, keys)
+            ids[end : end + n_faces] = keys
             n_parents[1:][own] += np.diff(faces.starts)
             end += n_faces
         return start, stop, ids
@@ -45,14 +47,14 @@ def parents_from_generators(
     pieces = run.map_range(find_parents, len(index.keys))
     parent_starts = np.cumsum(n_parents, out=n_parents)
     parents = np.empty(parent_starts[-1], np.int64)
-    run.each(lambda piece: _sort_each(parent_starts, *piece, parents), pieces)
+    run.each(lambda piece: _sort_each(parent_starts, parents, *piece), pieces)
     run.charge(-4 * len(parents))
     return parent_starts, parents
 
 
 def sorted_parents(starts: Int64s, parents: Int64s, run: Run) -> Int64s:
     ids = np.append(parents.astype(np.int32), np.zeros(_FEW, np.int32))
-    run.map_range(lambda a, b: _sort_each(starts, a, b, ids[starts[a] :], parents), len(starts) - 1)
+    run.map_range(lambda a, b: _sort_each(starts, parents, a, b, ids[starts[a] :]), len(starts) - 1)
     return parents
 
 
@@ -84,30 +86,22 @@ def generators_from_parents(
 
 
 @kernel
-def _look_up(
-    faces: Sets,
-    starts: Int64s,
-    keys: Int64s,
-    index: Int64s,
-    item_keys: Int64s,
-    ids: Int32s,
-    ring: Int64s,
+def _subtract_faces(
+    faces: Sets, starts: Int64s, concept_keys: Int64s, item_keys: Int64s, keys: Int64s
 ) -> None:
-    """Find each concept less its face. A key waits in the ring while its bucket is fetched."""
-    n_faces, concept = len(faces.offsets) - 1, 0
-    for face in range(n_faces + AHEAD):
-        if face >= AHEAD:
-            ids[face - AHEAD] = find(index, ring[face & (AHEAD - 1)])
-        if face < n_faces:
-            concept += face == starts[concept + 1]
-            while face == starts[concept + 1]:
-                concept += 1
-            ring[face & (AHEAD - 1)] = key = keys[concept] - key_of(faces, face, item_keys)
-            fetch(index, key)
+    for concept in range(len(starts) - 1):
+        spread(keys, starts[concept], starts[concept + 1], concept_keys[concept])
+    offsets = faces.offsets
+    for face in range(len(keys)):
+        keys[face] -= item_keys[item_at(faces, offsets[face])]
+        position = offsets[face] + 1
+        while position < offsets[face + 1]:  # most faces are single items
+            keys[face] -= item_keys[item_at(faces, position)]
+            position += 1
 
 
 @kernel
-def _sort_each(starts: Int64s, start: int, stop: int, ids: Int32s, parents: Int64s) -> None:
+def _sort_each(starts: Int64s, parents: Int64s, start: int, stop: int, ids: Int32s) -> None:
     """Copy the ids of these concepts, each list in order. `_FEW` spare ids follow the last."""
     for concept in range(start, stop):
         own = parents[starts[concept] : starts[concept + 1]]

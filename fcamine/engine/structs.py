@@ -227,17 +227,29 @@ def _field(builder: Any, kind: StructType, struct: Any, name: str) -> Any:
     return builder.gep(struct, [ir.IntType(32)(0), ir.IntType(32)(position)], inbounds=True)
 
 
+def tagged(builder: Any, access: Any, region: str = "array") -> Any:
+    """Tell LLVM what a load or store touches: arrays, or one field of one kind of struct.
+
+    Without this, each store to an array would force all fields to be read again.
+    """
+    node = builder.module.add_metadata
+    kind = node([region, node(["fcamine"]), I64(0)])
+    access.set_metadata("tbaa", node([kind, kind, I64(0)]))
+    return access
+
+
 @lower_getattr_generic(StructType)
 def _get_field(context: Any, builder: Any, kind: StructType, struct: Any, name: str) -> Any:
-    return context.unpack_value(builder, kind.cls.fields[name], _field(builder, kind, struct, name))
+    stored = tagged(builder, builder.load(_field(builder, kind, struct, name)), f"{kind}.{name}")
+    return context.data_model_manager[kind.cls.fields[name]].from_data(builder, stored)
 
 
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     kind, given = signature.args
     field = kind.cls.fields[name]
-    value = context.cast(builder, args[1], given, field)
-    context.pack_value(builder, field, value, _field(builder, kind, args[0], name))
+    value = context.get_value_as_data(builder, field, context.cast(builder, args[1], given, field))
+    tagged(builder, builder.store(value, _field(builder, kind, args[0], name)), f"{kind}.{name}")
 
 
 def typing_rule(function: Any) -> Callable[[Callable[..., Any]], None]:
@@ -275,7 +287,8 @@ def _len(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(operator.getitem, SpanType, types.int64)
 def _getitem(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     pointer = address(context, builder, *args)
-    return pointer if isinstance(signature.return_type, StructType) else builder.load(pointer)
+    is_struct = isinstance(signature.return_type, StructType)
+    return pointer if is_struct else tagged(builder, builder.load(pointer))
 
 
 @lower_builtin(operator.getitem, SpanType, types.SliceType)
@@ -287,7 +300,6 @@ def _slice(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return make_span(builder, address(context, builder, span, bounds.start, size), size)
 
 
-@lower_builtin(operator.setitem, SpanType, types.int64, types.Any)
+@lower_builtin(operator.setitem, SpanType, types.int64, types.Number)
 def _setitem(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    value = builder.load(args[2]) if isinstance(signature.args[2], StructType) else args[2]
-    builder.store(value, address(context, builder, args[0], args[1]))
+    tagged(builder, builder.store(args[2], address(context, builder, args[0], args[1])))

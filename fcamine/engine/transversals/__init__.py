@@ -20,7 +20,7 @@ from fcamine.engine.transversals.hypergraph import (
     Batch,
 )
 
-OUTPUT_ROWS = 1 << 15
+OUTPUT_ROWS = 1 << 16
 """The output is small and reused, so that it stays in the cache for whoever reads it."""
 FIRST_SCRATCH = 1 << 12
 PATIENCE = {"auto": 1 << 12, "berge": 1 << 40, "mmcs": -1}
@@ -52,10 +52,10 @@ def dualize(
         degrees=np.zeros(n_items, np.int64),
         vertices=np.empty(n_items + 1, np.int64),
         scratch=np.empty(FIRST_SCRATCH, np.int64),
-        found=blank_sets(np.zeros(n_rows + 1, np.int64), 2 * n_rows, edges.width),
+        found=blank_sets(np.empty(n_rows + 1, np.int64), 2 * n_rows, edges.width),
         found_starts=np.zeros(min(len(groups), OUTPUT_ROWS) + 2, np.int64),
     )
-    status = None
+    status, batch.found.offsets[0] = None, 0
     while status != DONE:
         batch.first, batch.n_found = batch.group, 0
         status = _fill_output(batch, run)
