@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 import fcamine as fm
-from fcamine.engine import context, premises
+from fcamine.engine.lattice import context, premises
 from tests import naive
 from tests.rules.checks import COLUMNS, as_rules, assert_ranked, assert_rules
 from tests.strategies import PAPER, databases, random_rows

@@ -1,11 +1,14 @@
 """Each miner and option against the naive module."""
 
+from unittest import mock
+
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import fcamine as fm
+from fcamine.engine import top_k
 from tests import naive
 from tests.strategies import as_family, databases
 
@@ -66,8 +69,11 @@ def test_top_k_keeps_the_best_and_their_ties(name, case, k, shortest, include, h
     options = {"min_length": shortest, "include": include}
     full = miner(rows, min_count=min_count if has_threshold else 1, **options)
     expected = full[full["count"] >= full["count"].head(k).min()]
-    top = miner(rows, min_count=min_count if has_threshold else None, top_k=k, **options)
-    pd.testing.assert_frame_equal(top, expected, check_index_type=False)
+    for few_cells in 0, top_k.FEW_CELLS:
+        with mock.patch.object(top_k, "FEW_CELLS", few_cells):
+            top = miner(rows, min_count=min_count if has_threshold else None, top_k=k, **options)
+        assert as_family(top) == as_family(expected)
+        assert top["count"].is_monotonic_decreasing
 
 
 @each_miner

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fcamine as fm
-from fcamine.engine import context
+from fcamine.engine.lattice import context
 from tests import naive
 from tests.rules.checks import assert_rules
 from tests.strategies import PAPER, databases, random_rows

@@ -1,6 +1,7 @@
 """Baskets: a collection of items for each transaction."""
 
 import os
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sized
 from itertools import chain, count
@@ -18,17 +19,33 @@ def encode_baskets(data: Any) -> Encoded:
     baskets, row_labels = _split_row_labels(data)
     baskets = _sized_baskets(baskets)
     lengths = np.fromiter(map(len, baskets), np.int64, len(baskets))
+    items = list(chain.from_iterable(baskets))
+    try:
+        codes, labels = _number_integers(items)
+    except (TypeError, OverflowError):
+        codes, labels = _number_labels(items)
+    encoded = encode_pairs(rows_of(lengths), codes, labels, len(baskets))
+    return encoded._replace(row_labels=row_labels)
+
+
+def _number_integers(items: list[Any]) -> tuple[np.ndarray, np.ndarray]:
+    """The quick way, which fails on the first item that is no integer."""
+    codes, values = pd.factorize(np.asarray(array("q", items)))
+    firsts = np.empty(len(values), np.int64)
+    firsts[codes[::-1]] = np.arange(len(codes))[::-1]
+    return codes, object_array(map(items.__getitem__, firsts.tolist()))
+
+
+def _number_labels(items: list[Any]) -> tuple[np.ndarray, np.ndarray]:
     # A label gets the next code when first looked up, so the whole pass runs in C.
     code_of: dict[Any, int] = defaultdict(count().__next__)
     try:
-        items = map(code_of.__getitem__, chain.from_iterable(baskets))
-        codes = np.fromiter(items, np.int32, lengths.sum())
+        codes = np.fromiter(map(code_of.__getitem__, items), np.int32, len(items))
     except TypeError as error:
         raise TypeError(
             f"Items must be hashable, such as strings, numbers or tuples ({error})."
         ) from None
-    encoded = encode_pairs(rows_of(lengths), codes, object_array(code_of), len(baskets))
-    return encoded._replace(row_labels=row_labels)
+    return codes, object_array(code_of)
 
 
 def _split_row_labels(data: Any) -> tuple[list[Any], pd.Index | None]:

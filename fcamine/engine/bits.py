@@ -15,7 +15,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from fcamine.engine.jit import inline
-from fcamine.engine.structs import I64, Int64s, address, tagged, typing_rule
+from fcamine.engine.lowering import I64, address, tagged, typing_rule
+from fcamine.engine.structs import Int64s
 
 BLOCK = 4
 """Words in a block."""
@@ -92,14 +93,6 @@ def lowest_bit(context: Any, builder: Any, word: Any) -> Any:
 def shift_right(context: Any, builder: Any, word: Any, places: Any) -> Any:
     """Shift in zeros, where `>>` would copy the sign."""
     return builder.lshr(word, places)
-
-
-@_instruction(types.int64, types.boolean, types.int64, types.int64)
-def select(context: Any, builder: Any, condition: Any, yes: Any, no: Any) -> Any:
-    """`yes if condition else no` without a branch, for conditions that cannot be predicted."""
-    chosen = builder.select(condition, yes, no)
-    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-    return chosen
 
 
 @_instruction(types.none, None, types.int64)

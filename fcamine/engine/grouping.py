@@ -48,7 +48,7 @@ def _number(starts: Int64s, groups: Int64s, start: int, stop: int) -> None:
 
 @inline
 def spread(values: Int64s, start: int, stop: int, value: int) -> None:
-    """Fill a short range without a branch on its length. This spoils what follows, so go forward."""
+    """Fill a short range without a branch on its length. It spoils what follows, so go forward."""
     if start + 3 * BLOCK <= len(values):
         for block in range(3):
             store(values, start + block * BLOCK, broadcast(value))

@@ -10,9 +10,11 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import hashlib
+import operator
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,8 +26,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
 
+import fcamine.engine.lowering  # noqa: F401 (teaches Numba the engine's types)
 from fcamine.engine.progress import announce_compilation
-from fcamine.engine.structs import native, numba_type
+from fcamine.engine.structs import converter, numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -123,23 +126,36 @@ def inline(function: F) -> F:
     return helper(function, forceinline=True)
 
 
+@contextlib.contextmanager
+def _without_collector() -> Iterator[None]:
+    """Compiling makes millions of objects, and searching them for cycles takes much of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def kernel(function: F) -> F:
     """Make `function` a cached, GIL-free entry point that takes positional arguments."""
 
     @global_compiler_lock
     @functools.cache
+    @_without_collector()
     def load() -> tuple[Any, ...]:
         dispatcher = CPUDispatcher(function, targetoptions=_OPTIONS | {"nogil": True})
         with contextlib.suppress(RuntimeError):  # no writable folder: compile in each process
             dispatcher._cache = _Cache(function)
         signature = _signature(function)
-        return dispatcher.compile(signature), signature, dispatcher
+        return dispatcher.compile(signature), list(map(converter, signature)), dispatcher
 
     loaded = functools.cache(load)  # skips the lock once the kernel is there
 
     @functools.wraps(function)
     def call(*args: Any) -> Any:
-        entry_point, signature, _ = loaded()
-        return entry_point(*map(native, args, signature))
+        entry_point, converters, _ = loaded()
+        return entry_point(*map(operator.call, converters, args))
 
     return typing.cast(F, call)

@@ -100,7 +100,19 @@ def take(sets: Sets, rows: Int64s, run: Run) -> Sets:
 
 def take_itemsets(itemsets: Itemsets, rows: Int64s, run: Run) -> Itemsets:
     run.charge(rows.nbytes)
-    return Itemsets(take(itemsets.sets, rows, run), itemsets.counts[rows])
+    return Itemsets(take(itemsets.sets, rows, run), itemsets.counts.take(rows))
+
+
+def look_up(values: Int64s, rows: Int64s, run: Run) -> Int64s:
+    """`values[rows]`, on the threads and in the memory of `rows`."""
+
+    def replace(start: int, stop: int) -> None:
+        for first in range(start, stop, 1 << 15):
+            part = rows[first : min(first + (1 << 15), stop)]
+            part[:] = values.take(part)
+
+    run.map_range(replace, len(rows), 1 << 16)
+    return rows
 
 
 def concatenate(parts: Sequence[Sets]) -> Sets:

@@ -9,26 +9,13 @@ than Numba's own arrays. `NUMBA_BOUNDSCHECK=1` checks every access.
 from __future__ import annotations
 
 import ctypes
-import operator
+import functools
 import typing
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
-from llvmlite import ir
-from numba import config, from_dtype, types
-from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
-from numba.extending import (
-    NativeValue,
-    infer_getattr,
-    intrinsic,
-    lower_builtin,
-    lower_getattr_generic,
-    lower_setattr_generic,
-    models,
-    register_model,
-    unbox,
-)
+from numba import from_dtype, types
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
@@ -37,7 +24,6 @@ Int64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Int32 = typing.Annotated[int, np.int32]
 
-I64 = ir.IntType(64)
 S = TypeVar("S", bound="Struct")
 
 
@@ -49,17 +35,21 @@ class Struct:
     same object: it does not see a kernel's assignment to an array or struct field.
     """
 
-    fields: ClassVar[dict[str, types.Type]]
-    c_type: ClassVar[Any]
+    _fields: ClassVar[dict[str, types.Type]]
+    _converters: ClassVar[dict[str, Callable[[Any], Any]]]
+    _c_type: ClassVar[Any]
+    _dtype: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls) -> None:
         hints = typing.get_type_hints(cls, include_extras=True)
-        cls.fields = {name: numba_type(hints[name]) for name in cls.__annotations__}
-        members = [(name, _c_type(kind)) for name, kind in cls.fields.items()]
-        cls.c_type = type(cls.__name__, (ctypes.Structure,), {"_fields_": members})
+        cls._fields = {name: numba_type(hints[name]) for name in cls.__annotations__}
+        cls._converters = {name: converter(kind) for name, kind in cls._fields.items()}
+        members = [(name, _c_type(kind)) for name, kind in cls._fields.items()]
+        cls._c_type = type(cls.__name__, (ctypes.Structure,), {"_fields_": members})
+        cls._dtype = np.dtype(cls._c_type)
 
     def __init__(self, **values: Any) -> None:
-        self.__dict__["memory"] = self.c_type()
+        self.__dict__["memory"] = self._c_type()
         for name, value in values.items():
             setattr(self, name, value)
 
@@ -69,14 +59,15 @@ class Struct:
             return getattr(self.memory, name)
 
         def __setattr__(self, name: str, value: Any) -> None:
-            kind = self.fields[name]
-            setattr(self.memory, name, native(value, kind))
-            if isinstance(kind, SpanType | StructType):
+            convert = self._converters[name]
+            setattr(self.memory, name, convert(value))
+            if convert is not _number:
                 self.__dict__[name] = value
 
     def __reduce__(self) -> tuple[Any, ...]:
-        unset = (SpanType, StructType)
-        numbers = {n: getattr(self, n) for n, k in self.fields.items() if not isinstance(k, unset)}
+        numbers = {
+            name: getattr(self, name) for name, c in self._converters.items() if c is _number
+        }
         arrays = {name: value for name, value in self.__dict__.items() if name != "memory"}
         return _restore, (type(self), numbers | arrays)
 
@@ -95,12 +86,12 @@ class Table(Generic[S]):
 
 def table(cls: type[Struct], size: int) -> Any:
     """Allocate `size` structs, uninitialised."""
-    return np.empty(size, StructType(cls).record)
+    return np.empty(size, cls._dtype)
 
 
 def record(struct: Struct) -> Any:
     """The struct as a row for a table. It must be kept alive for as long as that row is used."""
-    return np.frombuffer(struct.__dict__["memory"], StructType(type(struct)).record)[0]
+    return np.frombuffer(struct.__dict__["memory"], struct._dtype)[0]
 
 
 def aligned(words: Int64s) -> Int64s:
@@ -111,14 +102,15 @@ def aligned(words: Int64s) -> Int64s:
 class SpanType(types.Type):
     def __init__(self, element: types.Type) -> None:
         self.element = element
-        self.dtype = element.record if isinstance(element, StructType) else np.dtype(element.name)
+        self.dtype = (
+            element.cls._dtype if isinstance(element, StructType) else np.dtype(element.name)
+        )
         super().__init__(f"span[{element}]")
 
 
 class StructType(types.Type):
     def __init__(self, cls: type[Struct]) -> None:
         self.cls = cls
-        self.record = np.dtype(cls.c_type)
         super().__init__(f"{cls.__module__}.{cls.__name__}")
 
 
@@ -132,7 +124,7 @@ def numba_type(hint: Any) -> types.Type:
     for array, dtype in (Bytes, "u1"), (Int32s, "i4"), (Int64s, "i8"), (Floats, "f8"):
         if hint == array:
             return SpanType(from_dtype(np.dtype(dtype)))
-    return StructType(hint) if issubclass(hint, Struct) else hint.numba_type
+    return StructType(hint)
 
 
 def _c_type(kind: types.Type) -> Any:
@@ -143,163 +135,22 @@ def _c_type(kind: types.Type) -> Any:
     return np.ctypeslib.as_ctypes_type(np.dtype(kind.name))
 
 
-def native(value: Any, kind: types.Type) -> Any:
-    """What a kernel receives for `value`: an address and a length, an address, or the number."""
+def converter(kind: types.Type) -> Callable[[Any], Any]:
+    """From a Python value to what a kernel receives: address and length, address, or the number."""
     if isinstance(kind, SpanType):
-        if value.dtype != kind.dtype or not value.flags.c_contiguous:
-            raise TypeError(f"a kernel needs a contiguous array of {kind.dtype}, not {value!r}")
-        return value.ctypes.data, value.size
-    if isinstance(kind, StructType):
-        return ctypes.addressof(value.memory)
+        return functools.partial(_span, kind.dtype)
+    return _address if isinstance(kind, StructType) else _number
+
+
+def _span(dtype: np.dtype[Any], array: np.ndarray) -> tuple[int, int]:
+    if array.dtype != dtype or not array.flags.c_contiguous:
+        raise TypeError(f"a kernel needs a contiguous array of {dtype}, not {array!r}")
+    return array.ctypes.data, array.size
+
+
+def _address(struct: Any) -> int:
+    return ctypes.addressof(struct.memory)
+
+
+def _number(value: Any) -> Any:
     return value
-
-
-# How Numba represents, types and lowers the two kinds.
-
-
-@register_model(StructType)
-class _StructModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: StructType) -> None:
-        members = [manager.lookup(field).get_data_type() for field in kind.cls.fields.values()]
-        super().__init__(manager, kind, ir.LiteralStructType(members).as_pointer())
-
-
-@register_model(SpanType)
-class _SpanModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: SpanType) -> None:
-        element = manager.lookup(kind.element).get_data_type()
-        pointer = element if isinstance(kind.element, StructType) else element.as_pointer()
-        super().__init__(manager, kind, ir.LiteralStructType([pointer, I64]))
-
-
-def make_span(builder: Any, pointer: Any, size: Any) -> Any:
-    span = ir.LiteralStructType([pointer.type, I64])(ir.Undefined)
-    return builder.insert_value(builder.insert_value(span, pointer, 0), size, 1)
-
-
-def address(context: Any, builder: Any, span: Any, index: Any, extent: Any = None) -> Any:
-    """The pointer to `extent` elements (by default one) from `span[index]` on."""
-    if config.BOUNDSCHECK:
-        size = builder.extract_value(span, 1)
-        end = builder.add(index, I64(1) if extent is None else extent)
-        beyond = builder.icmp_unsigned(">", end, size)
-        with builder.if_then(builder.or_(beyond, builder.icmp_unsigned(">", index, end))):
-            context.call_conv.return_user_exc(builder, IndexError, ("outside the span",))
-    return builder.gep(builder.extract_value(span, 0), [index])
-
-
-def reinterpreter(hint: Any) -> Callable[[Any], Any]:
-    """Make the kernel function that views a span of words as the given kind of array."""
-    target = numba_type(hint)
-
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer, n_words = (builder.extract_value(args[0], i) for i in range(2))
-        size = builder.udiv(builder.mul(n_words, I64(8)), I64(target.dtype.itemsize))
-        pointer = builder.bitcast(pointer, context.get_value_type(target).elements[0])
-        return make_span(builder, pointer, size)
-
-    return intrinsic(lambda context, words: (target(words), lower))
-
-
-@unbox(StructType)
-def _unbox_struct(kind: StructType, obj: Any, c: Any) -> NativeValue:
-    pointer = c.context.get_value_type(kind)
-    return NativeValue(c.builder.inttoptr(c.pyapi.long_as_longlong(obj), pointer))
-
-
-@unbox(SpanType)
-def _unbox_span(kind: SpanType, obj: Any, c: Any) -> NativeValue:
-    start, size = (c.pyapi.long_as_longlong(c.pyapi.tuple_getitem(obj, i)) for i in range(2))
-    pointer = c.builder.inttoptr(start, c.context.get_value_type(kind).elements[0])
-    return NativeValue(make_span(c.builder, pointer, size))
-
-
-@infer_getattr
-class _Fields(AttributeTemplate):
-    key = StructType
-
-    def generic_resolve(self, kind: StructType, name: str) -> types.Type | None:
-        return kind.cls.fields.get(name)
-
-
-def _field(builder: Any, kind: StructType, struct: Any, name: str) -> Any:
-    position = list(kind.cls.fields).index(name)
-    return builder.gep(struct, [ir.IntType(32)(0), ir.IntType(32)(position)], inbounds=True)
-
-
-def tagged(builder: Any, access: Any, region: str = "array") -> Any:
-    """Tell LLVM what a load or store touches: arrays, or one field of one kind of struct.
-
-    Without this, each store to an array would force all fields to be read again.
-    """
-    node = builder.module.add_metadata
-    kind = node([region, node(["fcamine"]), I64(0)])
-    access.set_metadata("tbaa", node([kind, kind, I64(0)]))
-    return access
-
-
-@lower_getattr_generic(StructType)
-def _get_field(context: Any, builder: Any, kind: StructType, struct: Any, name: str) -> Any:
-    stored = tagged(builder, builder.load(_field(builder, kind, struct, name)), f"{kind}.{name}")
-    return context.data_model_manager[kind.cls.fields[name]].from_data(builder, stored)
-
-
-@lower_setattr_generic(StructType)
-def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
-    kind, given = signature.args
-    field = kind.cls.fields[name]
-    value = context.get_value_as_data(builder, field, context.cast(builder, args[1], given, field))
-    tagged(builder, builder.store(value, _field(builder, kind, args[0], name)), f"{kind}.{name}")
-
-
-def typing_rule(function: Any) -> Callable[[Callable[..., Any]], None]:
-    """Register a rule, from argument types to a signature or None, for a builtin or an operator."""
-
-    def register(rule: Callable[..., Any]) -> None:
-        methods = {"generic": lambda self, args, keywords: rule(*args)}
-        infer_global(function)(type(rule.__name__, (AbstractTemplate,), methods))
-
-    return register
-
-
-@typing_rule(len)
-def _type_len(span: Any) -> Any:
-    return types.int64(span) if isinstance(span, SpanType) else None
-
-
-@typing_rule(operator.getitem)
-def _type_getitem(span: Any, index: Any) -> Any:
-    if not isinstance(span, SpanType):
-        return None
-    return span(span, index) if index == types.slice2_type else span.element(span, types.int64)
-
-
-@typing_rule(operator.setitem)
-def _type_setitem(span: Any, index: Any, value: Any) -> Any:
-    return types.none(span, types.int64, span.element) if isinstance(span, SpanType) else None
-
-
-@lower_builtin(len, SpanType)
-def _len(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.extract_value(args[0], 1)
-
-
-@lower_builtin(operator.getitem, SpanType, types.int64)
-def _getitem(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    pointer = address(context, builder, *args)
-    is_struct = isinstance(signature.return_type, StructType)
-    return pointer if is_struct else tagged(builder, builder.load(pointer))
-
-
-@lower_builtin(operator.getitem, SpanType, types.SliceType)
-def _slice(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    span, bounds = args[0], context.make_helper(builder, signature.args[1], args[1])
-    is_open = builder.icmp_signed("==", bounds.stop, I64(2**63 - 1))
-    stop = builder.select(is_open, builder.extract_value(span, 1), bounds.stop)
-    size = builder.sub(stop, bounds.start)
-    return make_span(builder, address(context, builder, span, bounds.start, size), size)
-
-
-@lower_builtin(operator.setitem, SpanType, types.int64, types.Number)
-def _setitem(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    tagged(builder, builder.store(args[2], address(context, builder, args[0], args[1])))

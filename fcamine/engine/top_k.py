@@ -16,6 +16,9 @@ from fcamine.engine.structs import Int64s
 from fcamine.engine.tasks import LONG_SLICE, Search
 from fcamine.engine.walk.walker import Chunk, Query
 
+FEW_CELLS = 1 << 18
+"""Data this small is read more quickly than a guess is made."""
+
 
 def mine_top(
     rows: Database, wanted: Int64s, query: Query, k: int, run: Run
@@ -29,7 +32,8 @@ def mine_top(
     walked = replace(query, miner=CLOSED) if query.miner == CHARM else query
     n_expected = 2 * k
     while True:
-        n_items = np.count_nonzero(counts >= _guess(counts, rows.n, n_expected))
+        guess = _guess(counts, rows.n, n_expected) if len(rows.items) > FEW_CELLS else 0
+        n_items = np.count_nonzero(counts >= guess)
         floor = int(counts[n_items]) + 1 if n_items < len(counts) else query.min_count
         database, kept = keep_items(rows, wanted[rows.counts[wanted] >= floor])
         job = open_search(database, replace(walked, min_count=floor), run)

@@ -17,7 +17,7 @@ from fcamine.frames.stored import ITEMSET_COLUMNS, from_json, without_repeats
 
 # A file with no rows says nothing of its types, so they follow from the names. The rest are floats.
 _EMPTY_DTYPES: dict[str, Any] = {
-    **dict.fromkeys(ITEMSET_COLUMNS, ItemsetArray.dtype),
+    **dict.fromkeys([*ITEMSET_COLUMNS, "vertices", "edges"], ItemsetArray.dtype),
     **dict.fromkeys(["", "count", "concept", "parent", "child"], np.int64),
     **dict.fromkeys(["delta", "letters", "positions"], np.int64),
     "motif": str,

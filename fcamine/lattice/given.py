@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fcamine.engine import hasse
 from fcamine.engine.database import Database, keep_items
+from fcamine.engine.lattice import hasse
 from fcamine.engine.miners import CLOSED, Query
 from fcamine.engine.run import Resources
 from fcamine.engine.search import search

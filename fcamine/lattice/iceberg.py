@@ -9,14 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from fcamine.data import Transactions
-from fcamine.engine import hasse
 from fcamine.engine.database import Database
-from fcamine.engine.hasse import Generators, Links
 from fcamine.engine.keys import SetIndex, index_sets
+from fcamine.engine.lattice import hasse
+from fcamine.engine.lattice.hasse import Generators, Links
 from fcamine.engine.miners import CLOSED, Query, mine
 from fcamine.engine.run import Resources, Run
 from fcamine.engine.sets import Itemsets
-from fcamine.engine.structs import Int64s
 from fcamine.errors import ResultTooLarge
 
 ALGORITHMS = "auto", "snow-touch", "closed-first"
@@ -24,6 +23,8 @@ ADVICE = "Raise min_support or min_count, exclude the most common items, or rais
 
 GENERATORS_PER_CONCEPT = 3
 """Beyond this, "auto" stops looking for generators and takes the edges from the closed sets."""
+FEW_GENERATORS = 4096
+"""So many cost next to nothing in all. In one concept, more can stall Snow."""
 
 
 @dataclass(eq=False)
@@ -63,7 +64,8 @@ class Iceberg:
             return None
         assert self.database
         index = self.index
-        most = GENERATORS_PER_CONCEPT * len(index.keys) if self.algorithm == "auto" else math.inf
+        most: float = FEW_GENERATORS + GENERATORS_PER_CONCEPT * len(index.keys)
+        most = most if self.algorithm == "auto" else math.inf
         try:
             with self.run("generators") as run:
                 return hasse.generators_by_walk(self.database, self.min_count, index, most, run)
@@ -79,6 +81,8 @@ class Iceberg:
         """The parents of each concept."""
         assert self.database
         index, generators = self.index, self._walked_generators
+        if generators and self.algorithm == "auto" and generators.most_in_one > FEW_GENERATORS:
+            generators = None
         with self.run("edges") as run:
             if generators:
                 return hasse.parents_by_snow(index, generators, run)
@@ -98,30 +102,6 @@ class Iceberg:
         up = self.up
         with self.run("generators") as run:
             return hasse.generators_by_snow(self.concepts, up, len(self.labels), run)
-
-    @property
-    def generators(self) -> Itemsets:
-        return self.classes.itemsets
-
-    @property
-    def generator_starts(self) -> Int64s:
-        return self.classes.starts
-
-    @property
-    def parent_starts(self) -> Int64s:
-        return self.up.starts
-
-    @property
-    def parents(self) -> Int64s:
-        return self.up.ids
-
-    @property
-    def child_starts(self) -> Int64s:
-        return self.down.starts
-
-    @property
-    def children(self) -> Int64s:
-        return self.down.ids
 
     @property
     def frequent(self) -> Iceberg:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fcamine.engine.context import Context, Extent, build_context
 from fcamine.engine.keys import find_all
+from fcamine.engine.lattice.context import Context, Extent, build_context
 from fcamine.engine.run import Run
 from fcamine.engine.sets import make_sets, offsets_of
 from fcamine.engine.structs import Int64s

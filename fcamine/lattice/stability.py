@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from fcamine.engine.losses import EdgeLosses, edge_losses, half_to_the, least_losses
+from fcamine.engine.lattice.losses import EdgeLosses, edge_losses, half_to_the, least_losses
 from fcamine.engine.structs import Floats, Int64s
 from fcamine.lattice.questions import Questions, needs_rows
 

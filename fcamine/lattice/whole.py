@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fcamine.engine import hasse
-from fcamine.engine.hasse import Generators, Links
+from fcamine.engine.lattice import hasse
+from fcamine.engine.lattice.hasse import Generators, Links
 from fcamine.engine.sets import Itemsets, concatenate, make_sets
 from fcamine.lattice.iceberg import Iceberg
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fcamine import options
 from fcamine.bridge import itemset_column
-from fcamine.engine.geographs import mine_geographs
+from fcamine.engine.patterns.geographs import mine_geographs
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, make_sets, offsets_of
 from fcamine.engine.structs import Int32s, Int64s

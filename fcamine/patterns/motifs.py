@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fcamine import options
-from fcamine.engine.motifs import MotifQuery, mine_motifs
-from fcamine.engine.occurrences import Finder
+from fcamine.engine.patterns.motifs import MotifQuery, mine_motifs
+from fcamine.engine.patterns.occurrences import Finder
 from fcamine.engine.run import Run
 from fcamine.errors import ResultTooLarge
 from fcamine.patterns.sequences import Sequences, strings_of

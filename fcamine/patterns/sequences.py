@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fcamine.data.files.fasta import read_fasta
-from fcamine.engine.occurrences import WILDCARD, Text
+from fcamine.engine.patterns.occurrences import WILDCARD, Text
 from fcamine.engine.sets import Sets, make_sets, offsets_of
 
 MOST_LETTERS = 2**31 - 1

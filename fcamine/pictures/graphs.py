@@ -35,13 +35,13 @@ def to_networkx(lattice: Lattice) -> Any:
     """
     graph = optional_library("networkx", "plot").DiGraph()
     iceberg = lattice._iceberg
-    generators = iter(itemset_column(iceberg.generators.sets, iceberg.labels))
-    counts, sizes = iceberg.concepts.counts.tolist(), np.diff(iceberg.generator_starts).tolist()
+    generators = iter(itemset_column(iceberg.classes.itemsets.sets, iceberg.labels))
+    counts, sizes = iceberg.concepts.counts.tolist(), np.diff(iceberg.classes.starts).tolist()
     for concept, (itemset, count) in enumerate(zip(itemsets_of(lattice), counts, strict=True)):
         own, support = list(islice(generators, sizes[concept])), count / max(iceberg.n, 1)
         graph.add_node(concept, itemset=itemset, count=count, support=support, generators=own)
-    children = np.repeat(np.arange(len(counts)), np.diff(iceberg.parent_starts))
-    graph.add_edges_from(zip(iceberg.parents.tolist(), children.tolist(), strict=True))
+    children = np.repeat(np.arange(len(counts)), np.diff(iceberg.up.starts))
+    graph.add_edges_from(zip(iceberg.up.ids.tolist(), children.tolist(), strict=True))
     return graph
 
 

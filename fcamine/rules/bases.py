@@ -66,7 +66,7 @@ class _Antecedents(NamedTuple):
 
 
 def closures_of(iceberg: Iceberg, run: Run) -> Closures:
-    parents = iceberg.parent_starts, iceberg.parents
+    parents = iceberg.up
     return build_closures(iceberg.concepts, *parents, len(iceberg.labels), run)
 
 
@@ -118,7 +118,7 @@ def lattice_basis(iceberg: Iceberg, options: RuleOptions, run: Run) -> Basis:
 def _antecedents(iceberg: Iceberg, options: RuleOptions, run: Run) -> _Antecedents:
     if options.basis == "luxenburger":
         return _Antecedents(iceberg.concepts, np.arange(len(iceberg.concepts.counts) + 1), None)
-    generators, starts = iceberg.generators, iceberg.generator_starts
+    generators, starts = iceberg.classes
     if options.basis != "representative" and options.min_improvement is None:
         return _Antecedents(generators, starts, None)
     smaller = least_subset_counts(build_index(generators, len(iceberg.labels), run), run)
@@ -157,7 +157,7 @@ def _descent(iceberg: Iceberg, source: _Antecedents, options: RuleOptions) -> De
         batch_size=batch_size(iceberg.concepts.sets),
     )
     if descent.to_children:
-        descent.child_starts, descent.children = iceberg.child_starts, iceberg.children
+        descent.child_starts, descent.children = iceberg.down
     return descent
 
 
@@ -181,8 +181,8 @@ def _representative_test(
 
 
 def _largest_child_counts(iceberg: Iceberg) -> Floats:
-    counts, starts = iceberg.concepts.counts, iceberg.child_starts
+    counts, starts = iceberg.concepts.counts, iceberg.down.starts
     inner = np.flatnonzero(np.diff(starts))
     largest = np.full(len(counts), np.nan)
-    largest[inner] = counts[np.minimum.reduceat(iceberg.children, starts[inner])]
+    largest[inner] = counts[np.minimum.reduceat(iceberg.down.ids, starts[inner])]
     return largest

@@ -11,9 +11,10 @@ import pandas as pd
 from fcamine.engine.rules.differences import consequents_of
 from fcamine.engine.rules.improvement import improving
 from fcamine.engine.rules.pairs import Pairs
-from fcamine.engine.rules.ranking import by_confidence
+from fcamine.engine.rules.ranking import pack, rank_pairs
 from fcamine.engine.run import Run
-from fcamine.engine.sets import take
+from fcamine.engine.sets import look_up, take
+from fcamine.engine.structs import Int64s
 from fcamine.rules.bases import Basis, all_rules, lattice_basis
 from fcamine.rules.metrics import Counts
 from fcamine.rules.options import RuleOptions
@@ -48,43 +49,42 @@ def _advice(options: RuleOptions) -> str:
 def _basis_rules(iceberg: Iceberg, options: RuleOptions, run: Run) -> Rules:
     basis = (all_rules if options.basis == "all" else lattice_basis)(iceberg, options, run)
     antecedents, unions = basis.antecedents, basis.unions
-    pairs = _collect(basis, options, iceberg.n, run)
-    confidences = unions.counts[pairs.unions] / antecedents.counts[pairs.antecedents]
-    pairs = pairs.select(run.call(by_confidence, len(confidences), confidences, iceberg.n))
-    del confidences
+    records = _collect(basis, options, iceberg.n, run)
+    pairs = rank_pairs(records, antecedents.counts, unions.counts, iceberg.n, run)
+    del records
     return Rules(
         take(antecedents.sets, pairs.antecedents, run),
         consequents_of(pairs, antecedents.sets, unions.sets, len(iceberg.labels), run),
-        antecedents.counts[pairs.antecedents],
+        look_up(antecedents.counts, pairs.antecedents, run),
         pairs.consequent_counts,
-        unions.counts[pairs.unions],
+        look_up(unions.counts, pairs.unions, run),
     )
 
 
-def _collect(basis: Basis, options: RuleOptions, n: int, run: Run) -> Pairs:
+def _collect(basis: Basis, options: RuleOptions, n: int, run: Run) -> Int64s:
     """Walk on all threads. A rule is charged when it is found, long before its row is built."""
     cost, sets = bytes_per_rule(options.metrics or ()), basis.unions.sets
     union_bytes = 16 + np.diff(sets.offsets) * sets.width  # the two sides, and an offset for each
     for_itemsets = []
 
-    def collect(start: int, stop: int) -> list[Pairs]:
+    def collect(start: int, stop: int) -> list[Int64s]:
         found = []
         for batch in basis.walk(start, stop):
             pairs = _pruned(batch, basis, options, n, run)
             for_itemsets.append(n_bytes := int(union_bytes[pairs.unions].sum()))
             run.charge(cost * len(pairs.unions) + n_bytes, len(pairs.unions))
-            found.append(pairs)
+            found.append(pack(pairs))
         return found
 
     parts = run.map_range(collect, len(basis.unions.counts), least=1024)
     run.charge(-sum(for_itemsets))  # they are charged again as they are written
-    return Pairs(*map(np.concatenate, zip(*itertools.chain(*parts), strict=True)))
+    return np.concatenate(list(itertools.chain(*parts)))
 
 
 def _pruned(pairs: Pairs, basis: Basis, options: RuleOptions, n: int, run: Run) -> Pairs:
-    """A copy of the pairs that pass `min_lift` and `min_improvement`."""
+    """The pairs that pass `min_lift` and `min_improvement`."""
     if options.min_lift is None and options.min_improvement is None:
-        return Pairs(*map(np.copy, pairs))
+        return pairs
     antecedents, offsets = basis.antecedents, basis.antecedents.sets.offsets
     x, xy = antecedents.counts[pairs.antecedents], basis.unions.counts[pairs.unions]
     counts = Counts.of(x, pairs.consequent_counts, xy, n)

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from fcamine.engine import matching
-from fcamine.engine.context import build_context
 from fcamine.engine.database import Database
-from fcamine.engine.lincbo import canonical_basis
-from fcamine.engine.premises import proper_premises
+from fcamine.engine.lattice.context import build_context
+from fcamine.engine.lattice.lincbo import canonical_basis
+from fcamine.engine.lattice.premises import proper_premises
 from fcamine.engine.rules import closures
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, make_sets

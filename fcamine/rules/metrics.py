@@ -32,7 +32,8 @@ class Counts(NamedTuple):
 def _ratio(numerator: Floats, denominator: Floats | float, otherwise: float) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = numerator / denominator
-    ratios[denominator == 0] = otherwise
+    if not np.all(denominator):
+        ratios[denominator == 0] = otherwise
     return ratios
 
 

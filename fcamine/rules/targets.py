@@ -57,8 +57,8 @@ def _predictors(iceberg: Iceberg, target: int, max_length: int | None) -> Predic
     with Run(iceberg.resources, "antecedents", _TOO_MANY_ANTECEDENTS) as run:
         if database is not None and database.counts[target] and database.n <= MOST_TRANSACTIONS:
             return mine_predictors(database, target, min_count, max_length, run)
-        parents = iceberg.parent_starts, iceberg.parents
-        generators = iceberg.generators, iceberg.generator_starts
+        parents = iceberg.up
+        generators = iceberg.classes
         return read_predictors(iceberg.concepts, *parents, *generators, target, run)
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fcamine as fm
-from fcamine.engine import motifs as engine
+from fcamine.engine.patterns import motifs as engine
 from tests.patterns import naive
 
 

@@ -93,10 +93,10 @@ def _search(walk: _Walk) -> int:
     while expanded < size and (descent.to_descendants if expanded else descent.to_children):
         edge, end = child_starts[reached[expanded]], child_starts[reached[expanded] + 1]
         work += end - edge
-        while edge < end:
+        while edge < end and children[edge] < limit:  # children ascend
             child = children[edge]
             reached[size] = child
-            size += (child < limit) & (seen_from[child] != stamp)
+            size += seen_from[child] != stamp
             seen_from[child] = stamp
             edge += 1
         expanded += 1

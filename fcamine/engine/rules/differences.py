@@ -96,11 +96,15 @@ def _subtract(
             while position < end:
                 last_part[item_at(parts, position)] = stamp
                 position += 1
-        position, end, size = wholes.offsets[whole], wholes.offsets[whole + 1], 0
+        # Writing spoils a few bytes after the set, which near the end are another thread's.
+        is_safe = result.offsets[i + 1] * width + 4 <= len(target)
+        into, size = (result, result.offsets[i]) if is_safe else (scratch, 0)
+        position, end = wholes.offsets[whole], wholes.offsets[whole + 1]
         while position < end:
             item = item_at(wholes, position)
-            put_item(scratch, size, item)
+            put_item(into, size, item)
             size += last_part[item] != stamp
             position += 1
-        copy_bytes(scratch.data, target[result.offsets[i] * width :], size * width)
+        if not is_safe:
+            copy_bytes(scratch.data, target[result.offsets[i] * width :], size * width)
         i += 1

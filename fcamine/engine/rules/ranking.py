@@ -6,12 +6,59 @@ in their place, one vectorised `sort` does the work of a stable `argsort`, sever
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
+from fcamine.engine.bits import prefetch
+from fcamine.engine.jit import kernel
+from fcamine.engine.rules.pairs import Pairs
+from fcamine.engine.run import Run
 from fcamine.engine.structs import Floats, Int64s
 
 _ONE = np.float64(1).view(np.int64)
 _MANTISSA_BITS = 52
+_LOW = 0xFFFFFFFF
+_AHEAD = 24
+
+
+def pack(pairs: Pairs) -> Int64s:
+    """Two words for each pair, so that moving it touches one cache line."""
+    records = np.empty(2 * len(pairs.unions), np.int64)
+    records[::2], records[1::2] = pairs.antecedents << 32 | pairs.unions, pairs.consequent_counts
+    return records
+
+
+def rank_pairs(
+    records: Int64s, antecedent_counts: Int64s, union_counts: Int64s, n: int, run: Run
+) -> Pairs:
+    """Packed pairs, unpacked in the stable order of descending confidence."""
+    size = len(records) // 2
+    confidences = np.empty(size)
+    run.map_range(partial(_divide, records, antecedent_counts, union_counts, confidences), size)
+    order = run.call(by_confidence, size, confidences, n)
+    pairs = Pairs(confidences.view(np.int64), np.empty(size, np.int64), order)
+    run.map_range(partial(_unpack, records, *pairs), size)
+    return pairs
+
+
+@kernel
+def _divide(
+    records: Int64s, bases: Int64s, counts: Int64s, confidences: Floats, start: int, stop: int
+) -> None:
+    for i in range(start, stop):
+        confidences[i] = counts[records[2 * i] & _LOW] / bases[records[2 * i] >> 32]
+
+
+@kernel
+def _unpack(
+    records: Int64s, antecedents: Int64s, unions: Int64s, order: Int64s, start: int, stop: int
+) -> None:
+    """Each place in `order` takes the consequent's count once it is read."""
+    for i in range(start, stop):
+        prefetch(records, 2 * order[min(i + _AHEAD, stop - 1)])
+        rows, order[i] = records[2 * order[i]], records[2 * order[i] + 1]
+        antecedents[i], unions[i] = rows >> 32, rows & _LOW
 
 
 def by_confidence(confidences: Floats, n: int) -> Int64s:
@@ -31,7 +78,8 @@ def by_confidence(confidences: Floats, n: int) -> Int64s:
 def _by_lowest_digit(keys: Int64s, row_bits: int) -> Int64s:
     packed = keys & ((1 << 63 - row_bits) - 1)
     packed <<= row_bits
-    packed |= np.arange(len(keys))
+    for start in range(0, len(keys), 1 << 15):  # in parts, to spare a second array
+        packed[start : start + (1 << 15)] |= np.arange(start, min(start + (1 << 15), len(keys)))
     packed.sort()
     packed &= (1 << row_bits) - 1
     return packed

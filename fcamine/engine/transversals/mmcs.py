@@ -169,7 +169,7 @@ def _stay_critical(members: Int64s, columns: Int64s, once: Int64s, new: Int64s) 
 
 @helper
 def _choose_edge(batch: Batch, rows: Int64s, unhit: Int64s, free: Int64s, branches: Int64s) -> bool:
-    """Make branches of the free vertices of the edge that has fewest. False if all edges are hit."""
+    """Branch on the free vertices of the edge that has fewest. False if all edges are hit."""
     width, best, fewest = len(free), -1, 1 << 62
     word = 0
     while word < len(unhit) and fewest > 1:

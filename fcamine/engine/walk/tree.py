@@ -15,8 +15,9 @@ from __future__ import annotations
 
 from fcamine.engine.bits import BLOCK, BLOCK_BYTES, whole_blocks
 from fcamine.engine.jit import inline
+from fcamine.engine.lowering import reinterpreter
 from fcamine.engine.sets import Sets, copy_blocks, item_at
-from fcamine.engine.structs import Int32s, Int64s, Struct, Table, reinterpreter
+from fcamine.engine.structs import Int32s, Int64s, Struct, Table
 
 # The miners
 CLOSED, CHARM, GENERATORS, FREQUENT, MAXIMAL, RARE, COVERS = range(7)

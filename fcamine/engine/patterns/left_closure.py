@@ -12,7 +12,7 @@ import numpy as np
 
 from fcamine.engine.bits import fill, load_int32, shift_right
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.occurrences import WILDCARD
+from fcamine.engine.patterns.occurrences import WILDCARD
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets
 from fcamine.engine.structs import Bytes, Int64s

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcamine.engine import snow, touch
+from fcamine.engine import touch
 from fcamine.engine.database import Database
 from fcamine.engine.grouping import group_of_each, group_rows
 from fcamine.engine.keys import SetIndex, find_rows
+from fcamine.engine.lattice import snow
 from fcamine.engine.miners import gather
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
@@ -26,6 +27,10 @@ class Generators(NamedTuple):
 
     itemsets: Itemsets
     starts: Int64s
+
+    @property
+    def most_in_one(self) -> int:
+        return int(np.diff(self.starts).max(initial=0))
 
 
 class Links(NamedTuple):

@@ -6,9 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcamine.engine.context import Context, Word, deliver, delivery_cost, find_extent, weight_lost
-from fcamine.engine.hasse import Links
 from fcamine.engine.jit import helper, kernel
+from fcamine.engine.lattice.context import (
+    Context,
+    Word,
+    deliver,
+    delivery_cost,
+    find_extent,
+    weight_lost,
+)
+from fcamine.engine.lattice.hasse import Links
 from fcamine.engine.rules.pairs import WORK_BUDGET, slices
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at

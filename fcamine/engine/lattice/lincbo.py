@@ -15,8 +15,16 @@ from typing import Any
 
 import numpy as np
 
-from fcamine.engine.context import Context, Word, deliver, delivery_cost, implied, restrict, weigh
 from fcamine.engine.jit import helper, inline, kernel
+from fcamine.engine.lattice.context import (
+    Context,
+    Word,
+    deliver,
+    delivery_cost,
+    implied,
+    restrict,
+    weigh,
+)
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, make_sets, offsets_of, take
 from fcamine.engine.structs import Bytes, Int32s, Int64s, Struct, Table, table

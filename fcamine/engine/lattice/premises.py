@@ -9,9 +9,9 @@ from __future__ import annotations
 import numpy as np
 
 from fcamine.engine.grouping import group_of_each
-from fcamine.engine.hasse import Generators
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.keys import find
+from fcamine.engine.lattice.hasse import Generators
 from fcamine.engine.rules.index import Index, build_index
 from fcamine.engine.rules.pairs import slices
 from fcamine.engine.run import Run

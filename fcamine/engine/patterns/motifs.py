@@ -15,9 +15,9 @@ import numpy as np
 
 from fcamine.engine.database import Database, keep_items
 from fcamine.engine.jit import kernel
-from fcamine.engine.left_closure import POSITIONS_SHIFT, left_closed
 from fcamine.engine.miners import CLOSED, Query, gather
-from fcamine.engine.occurrences import WILDCARD, Finder, Text
+from fcamine.engine.patterns.left_closure import POSITIONS_SHIFT, left_closed
+from fcamine.engine.patterns.occurrences import WILDCARD, Finder, Text
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
 from fcamine.engine.sets import Sets, blank_sets, item_at, take
