@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+import warnings
 
 from bench import inputs, itemsets, motifs, rules, scale, startup, sweep
 from bench.tables import render
@@ -34,5 +35,6 @@ if __name__ == "__main__":
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
     if "FCAMINE_DATA" not in os.environ:
         sys.exit("Set FCAMINE_DATA to the folder of data sets (see docs/benchmarks.md).")
+    warnings.simplefilter("ignore", RuntimeWarning)  # mlxtend divides by zero
     for name in names:
         print(f"### {name}\n\n{render(list(SUITES[name]()))}\n", flush=True)

@@ -19,7 +19,7 @@ def whole_number(name: str, value: Any, least: int) -> int:
     if not (isinstance(value, Integral) or float(value).is_integer()) or value < least:
         hint = " For a fraction, use min_support." if name == "min_count" and value < 1 else ""
         raise ValueError(f"{name} must be a whole number of {least} or more, not {value!r}.{hint}")
-    return 2**62 if float(value) > 2**62 else int(cast(int, value))
+    return min(int(cast(int, value)), 2**62)
 
 
 def threshold(n: int, min_support: Any, min_count: Any) -> int:

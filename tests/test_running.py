@@ -56,6 +56,23 @@ def test_a_stream_may_be_larger_than_max_memory():
     assert sum(map(len, batches)) == 2**21 - 2
 
 
+def test_wide_data_streams_in_bounded_memory():
+    wide = np.random.default_rng(0).random((18, 6000)) < 0.8
+    assert fm.count_itemsets(wide, min_count=1, max_memory=30_000_000).sum() > 200_000
+
+
+def test_included_items_count_towards_max_memory():
+    rows = np.c_[np.ones((15, 100), bool), ~np.eye(15, dtype=bool)]
+    assert len(fm.closed_itemsets(rows, min_count=1, include=range(100))) == 2**15 - 1
+    with pytest.raises(fm.ResultTooLarge):
+        fm.closed_itemsets(rows, min_count=1, include=range(100), max_memory=3_000_000)
+
+
+def test_the_subsets_of_a_very_long_row_are_refused():
+    with pytest.raises(fm.ResultTooLarge):
+        fm.frequent_itemsets([range(30_000)], min_count=1)
+
+
 def test_counts_beyond_64_bits():
     assert fm.count_itemsets([range(80)], min_count=1, kind="frequent").sum() == 2**80 - 1
 
@@ -217,8 +234,14 @@ def test_dask_gives_the_same_rows_even_if_a_worker_dies(monkeypatch):
     assert len(calls) > 4
 
 
+def test_a_lattice_outlives_its_executor():
+    with ThreadPoolExecutor(2) as pool:
+        lattice = fm.iceberg_lattice(DATA, min_count=150, executor=pool)
+    assert len(lattice.edges) == n_edges()
+
+
 def test_an_error_on_an_executor_reaches_the_caller(monkeypatch):
-    monkeypatch.setattr(remote, "_unpack", lambda shipment: 1 / 0)
+    monkeypatch.setattr(remote, "_take_turn", lambda *args: 1 / 0)
     with ThreadPoolExecutor(2) as pool, pytest.raises(ZeroDivisionError):
         fm.closed_itemsets(DATA, min_count=150, executor=pool)
 

@@ -22,6 +22,8 @@ BLOCK = 4
 """Words in a block."""
 BLOCK_BYTES = 8 * BLOCK
 
+GOLDEN = -7046029254386353131
+"""2**64 over the golden ratio: multiplying by it spreads a word into the high bits."""
 LANES = 2 * BLOCK
 """32-bit integers in a block."""
 

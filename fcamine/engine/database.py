@@ -42,6 +42,11 @@ def keep_items(rows: Database, wanted: Int64s) -> tuple[Database, Int64s]:
     return Database(offsets[: n_rows + 1], items, weights[:n_rows], counts, rows.n), kept
 
 
+def rows_at_once(database: Database) -> int:
+    """How many itemsets take a few megabytes at most, even if each is as long as a row."""
+    return 1 + (1 << 22) // int(database.lengths.max(initial=1))
+
+
 def reweigh(rows: Database, weights: Int64s) -> Database:
     """The same rows under other weights. A weight of 0 removes a row."""
     counts = np.zeros_like(rows.counts)

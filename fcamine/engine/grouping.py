@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from fcamine.engine.bits import BLOCK, broadcast, less, load, store, total
+from fcamine.engine.bits import BLOCK, broadcast, fill, less, load, store, total
 from fcamine.engine.jit import helper, inline, kernel
 from fcamine.engine.run import Run
 from fcamine.engine.structs import Int64s
@@ -26,6 +26,23 @@ def group_of_each(starts: Int64s, run: Run) -> Int64s:
     groups = np.empty(starts[-1], np.int64)
     run.map_range(lambda start, stop: _number(starts, groups, start, stop), len(starts) - 1)
     return groups
+
+
+def repeat(values: Int64s, starts: Int64s, run: Run) -> Int64s:
+    """`values[g]` at the positions `starts[g]:starts[g + 1]`, for few and long groups."""
+    repeated = np.empty(starts[-1], np.int64)
+
+    def write(start: int, stop: int) -> None:
+        _spread_all(values, np.clip(starts, start, stop), repeated[:stop])
+
+    run.map_range(write, len(repeated), max(1 << 17, 4 * len(values)), 1 << 62)
+    return repeated
+
+
+@kernel
+def _spread_all(values: Int64s, starts: Int64s, repeated: Int64s) -> None:
+    for group in range(len(values)):
+        fill(repeated[starts[group] : starts[group + 1]], values[group])
 
 
 @kernel

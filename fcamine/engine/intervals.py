@@ -28,6 +28,7 @@ from fcamine.engine.walk.tree import FREQUENT
 from fcamine.engine.walk.walker import Chunk, Query
 
 _SLICE = 1 << 20
+_COUNTLESS = 2**80
 
 
 class _Expansion(Struct):
@@ -49,38 +50,49 @@ class _Expansion(Struct):
     end: int
 
 
-def _shapes(chunk: Chunk, query: Query) -> tuple[Int64s, dict[int, dict[int, int]]]:
-    """A shape for each interval, and for each shape how many sets it has of each length."""
+def _shapes(chunk: Chunk) -> tuple[Int64s, int]:
+    """A number for each interval, `n_fixed * base + longest`, and that base."""
     lengths = np.diff(chunk.sets.offsets)
     base = int(lengths.max(initial=0)) + 1
-    shape_of = chunk.keys * base + lengths
-    present = np.flatnonzero(np.bincount(shape_of)) if base < 1024 else np.unique(shape_of)
-    by_length = {}
-    for shape in present.tolist():
-        fixed, longest = divmod(shape, base)
-        allowed = range(max(fixed, query.min_length), min(longest, query.max_length) + 1)
-        by_length[shape] = {size: math.comb(longest - fixed, size - fixed) for size in allowed}
-    return shape_of, by_length
+    return chunk.keys * base + lengths, base
+
+
+def _by_length(n_fixed: int, longest: int, query: Query) -> Iterator[tuple[int, int]]:
+    """Each length that the query allows, with the number of an interval's sets that have it."""
+    shortest = max(n_fixed, query.min_length)
+    n_sets = math.comb(longest - n_fixed, shortest - n_fixed)
+    for length in range(shortest, min(longest, query.max_length) + 1):
+        yield length, n_sets
+        n_sets = n_sets * (longest - length) // (length + 1 - n_fixed)
 
 
 def sizes(chunk: Chunk, query: Query) -> tuple[np.ndarray, np.ndarray]:
     """The sets and the items in each interval, as floats, which are exact below 2**53."""
-    shape_of, by_length = _shapes(chunk, query)
-    n_sets, n_items = np.zeros((2, max(by_length, default=0) + 1))
-    for shape, tally in by_length.items():
-        n_sets[shape] = min(sum(tally.values()), 2**80)
-        n_items[shape] = min(sum(size * n for size, n in tally.items()), 2**80)
-    return n_sets[shape_of], n_items[shape_of]
+    shapes, base = _shapes(chunk)
+    if base < 1024:
+        present = np.arange(base * base)
+        needed = np.flatnonzero(np.bincount(shapes))
+    else:
+        present, shapes = np.unique(shapes, return_inverse=True)
+        needed = np.arange(len(present))
+    n_sets, n_items = np.zeros((2, len(present)))
+    for i in needed:
+        for length, n in _by_length(*divmod(int(present[i]), base), query):
+            n_sets[i] += min(n, _COUNTLESS)
+            n_items[i] += min(n, _COUNTLESS) * length
+            if n >= _COUNTLESS:
+                break
+    return n_sets[shapes], n_items[shapes]
 
 
 def count_by_length(chunk: Chunk, query: Query) -> Counter[int]:
     """How many itemsets of each length a chunk of any miner stands for."""
     if query.miner != FREQUENT:
         return Counter(dict(enumerate(np.bincount(np.diff(chunk.sets.offsets)).tolist())))
-    shape_of, by_length = _shapes(chunk, query)
+    shapes, base = _shapes(chunk)
     tally: Counter[int] = Counter()
-    for shape, n_intervals in np.column_stack(np.unique(shape_of, return_counts=True)).tolist():
-        tally.update({size: n * n_intervals for size, n in by_length[shape].items()})
+    for shape, n_intervals in np.column_stack(np.unique(shapes, return_counts=True)).tolist():
+        tally.update({size: n * n_intervals for size, n in _by_length(*divmod(shape, base), query)})
     return tally
 
 

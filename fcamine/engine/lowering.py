@@ -172,3 +172,8 @@ def _slice(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(operator.setitem, SpanType, types.int64, types.Number)
 def _setitem(context: Any, builder: Any, signature: Any, args: Any) -> None:
     tagged(builder, builder.store(args[2], address(context, builder, args[0], args[1])))
+
+
+@lower_builtin(operator.setitem, SpanType, types.int64, StructType)
+def _copy_struct(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    builder.store(builder.load(args[2]), address(context, builder, args[0], args[1]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from fcamine.engine import intervals, touch
 from fcamine.engine.border import below_all_subsets
-from fcamine.engine.database import Database
+from fcamine.engine.database import Database, rows_at_once
 from fcamine.engine.keys import group_keys, index_sets, item_keys
 from fcamine.engine.ordering import sort_by_count
 from fcamine.engine.run import Run
@@ -21,8 +21,6 @@ from fcamine.engine.walk.tree import CHARM, CLOSED, FREQUENT, GENERATORS, MAXIMA
 from fcamine.engine.walk.walker import UNLIMITED, Chunk, Query
 
 __all__ = ["CHARM", "CLOSED", "FREQUENT", "GENERATORS", "MAXIMAL", "RARE", "Query", "mine"]
-
-_UNFOLDED_AT_ONCE = 1 << 13
 
 
 def mine(database: Database, query: Query, run: Run) -> Itemsets:
@@ -41,15 +39,16 @@ def stream(database: Database, query: Query, run: Run) -> Iterator[Chunk]:
     """The chunks of LCM, Eclat or the maximal miner, which need nothing that was found before."""
     twins = _twins(database, query, run)
     walked = (twins.database, replace(query, min_length=0)) if twins else (database, query)
+    step = rows_at_once(database)
     for _, chunk in _walk(*walked, run):
         run.charge(0, len(chunk.counts))
         if not twins:
             yield chunk
             continue
-        for start in range(0, len(chunk.counts), _UNFOLDED_AT_ONCE):
-            used, part = run.used, chunk.itemsets.rows(start, start + _UNFOLDED_AT_ONCE)
-            found = within_lengths(twins.unfold(part, run), query, run)
-            run.charge(used - run.used)
+        for start in range(0, len(chunk.counts), step):
+            part = chunk.itemsets.rows(start, start + step)
+            with run.passing():
+                found = within_lengths(twins.unfold(part, run), query, run)
             yield Chunk(*found, chunk.keys)
 
 
@@ -63,12 +62,13 @@ def _walk(database: Database, query: Query, run: Run) -> Iterator[Part]:
 
 def gather(parts: Iterable[Part], run: Run) -> Chunk:
     """Collect the chunks of a walk, and sort them by count. Both forms exist for a moment."""
-    kept = []
-    for order, chunk in parts:
-        run.charge(2 * chunk.nbytes, len(chunk.counts))
-        kept.append((order, chunk))
-    kept.sort(key=lambda part: part[0])
-    found = sort_by_count([chunk for _, chunk in kept], run)
+
+    def charged(part: Part) -> Part:
+        run.charge(2 * part[1].nbytes, len(part[1].counts))
+        return part
+
+    chunks = [chunk for _, chunk in sorted(map(charged, parts), key=lambda part: part[0])]
+    found = sort_by_count(chunks, run)
     run.charge(-found.nbytes)
     return found
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
 
 import numpy as np
 
 from fcamine.engine.bits import prefetch
+from fcamine.engine.grouping import repeat
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Sets, blank_sets, copy_bytes
+from fcamine.engine.sets import Sets, blank_sets, copy_bytes, offsets_of
 from fcamine.engine.structs import Int64s, Struct, Table, table
 from fcamine.engine.walk.walker import Chunk
 
@@ -25,12 +25,12 @@ class Bucket(Struct):
     end: int
 
 
-def sort_by_count(chunks: Sequence[Chunk], run: Run) -> Chunk:
-    """A counting sort. Each thread takes a run of chunks, and has its own place in each bucket."""
+def sort_by_count(chunks: list[Chunk], run: Run) -> Chunk:
+    """A counting sort, which empties the list. Each thread has its own place in each bucket."""
     width, has_keys = chunks[0].sets.width, any(len(chunk.keys) for chunk in chunks)
     n_rows = sum(len(chunk.counts) for chunk in chunks)
     n_groups = min(run.n_jobs, n_rows // _ROWS_PER_THREAD) if n_rows > 2 * _ROWS_PER_THREAD else 1
-    values, top, chunks = _buckets([chunk for chunk in chunks if len(chunk.counts)], n_groups)
+    values, top, chunks[:] = _buckets([chunk for chunk in chunks if len(chunk.counts)], n_groups)
 
     ends = np.cumsum([len(chunk.counts) for chunk in chunks])
     cuts = np.searchsorted(ends, np.arange(n_groups + 1) * n_rows // n_groups, side="right")
@@ -60,7 +60,8 @@ def sort_by_count(chunks: Sequence[Chunk], run: Run) -> Chunk:
             run.charge(0)
 
     run.each(scatter, range(n_groups))
-    return Chunk(sets, np.repeat(values, n_by_count), keys)
+    del chunks[:], groups[:]  # so that the counts can take their memory
+    return Chunk(sets, repeat(values, offsets_of(n_by_count), run), keys)
 
 
 def _buckets(chunks: list[Chunk], n_groups: int) -> tuple[Int64s, int, list[Chunk]]:
@@ -75,7 +76,7 @@ def _buckets(chunks: list[Chunk], n_groups: int) -> tuple[Int64s, int, list[Chun
         return np.arange(high, low - 1, -1), high, chunks
     values = np.unique(np.concatenate([np.unique(chunk.counts) for chunk in chunks]))
     ranked = [chunk._replace(counts=np.searchsorted(values, chunk.counts)) for chunk in chunks]
-    return values[::-1], len(values) - 1, ranked
+    return values[::-1].copy(), len(values) - 1, ranked
 
 
 @kernel

@@ -41,6 +41,11 @@ class _Shipment:
     content: tuple[Database, Query] | Path = field(compare=False)
 
 
+def is_open(executor: Any) -> bool:
+    """False for no executor, and for a Dask client that has been closed."""
+    return executor is not None and getattr(executor, "status", None) != "closed"
+
+
 class Crew(ExitStack):
     """An executor's workers, each of which receives the data once."""
 
@@ -60,6 +65,7 @@ class Crew(ExitStack):
         self.size: int = run.resources.n_jobs or size
         self._executor, self._shipment, self._started = executor, shipment, time.monotonic()
         self._pending: set[Future[Any]] = set()
+        self.callback(_unpack.cache_clear)  # the workers may be threads of this process
         self.callback(lambda: [future.cancel() for future in list(self._pending)])
 
     def submit(self, task: Task) -> Future[Chunk]:
@@ -75,12 +81,11 @@ class Crew(ExitStack):
             else:
                 outer.set_result(chunk)
 
-        task.walker = None
         seconds = min(SHORTEST_TURN + (time.monotonic() - self._started) / 8, LONGEST_TURN)
         try:
             inner = self._executor.submit(_take_turn, self._shipment, task.ranges, seconds)
-        except BrokenExecutor as error:
-            outer.set_exception(error)
+        except RuntimeError as error:  # broken, or shut down before a lazy lattice needed it
+            outer.set_exception(BrokenExecutor(error))
         else:
             self._pending.add(inner)
             inner.add_done_callback(pass_on)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
@@ -97,6 +98,13 @@ class Run:
             raise self.too_large()
         if threading.get_ident() == self._owner:
             self._progress.show(self.found)
+
+    @contextlib.contextmanager
+    def passing(self) -> Iterator[None]:
+        """Take back what is charged inside, while no other thread charges."""
+        used = self.used
+        yield
+        self.charge(used - self.used)
 
     def too_large(self) -> ResultTooLarge:
         so_far = f" ({self.found:,} so far)" if self.found else ""

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 
 from fcamine.engine.database import Database
-from fcamine.engine.remote import LOST, Crew
+from fcamine.engine.remote import LOST, Crew, is_open
 from fcamine.engine.run import MANY, Run
 from fcamine.engine.tasks import LONG_SLICE, SHORT_SLICE, Order, Search, Task
 from fcamine.engine.walk.walker import Chunk, Query
@@ -38,7 +38,7 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
         return run.pool.submit(job.work, task, LONG_SLICE if task.walker else SHORT_SLICE)
 
     tasks = job.first_tasks()
-    if run.resources.executor is not None:
+    if is_open(run.resources.executor):
         with Crew(job, run) as crew:
             yield from _share(tasks, crew.size, crew.submit, on_thread, run)
         return
@@ -82,7 +82,7 @@ def _share(
         future = run.wait(finished)
         task, tasks = running.pop(future), []
         if isinstance(future.exception(), LOST):
-            start(rescue(task), task)
+            submit, tasks = rescue, [task]
             continue
         chunk = future.result()
         if task.ranges:

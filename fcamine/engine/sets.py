@@ -123,6 +123,15 @@ def concatenate(parts: Sequence[Sets]) -> Sets:
     return sets
 
 
+def with_new_items(sets: Sets, first: int, stop: int, run: Run) -> Sets:
+    """Each set with the items `first:stop` added, which are above all others."""
+    offsets = sets.offsets - sets.offsets[0] + (stop - first) * np.arange(len(sets) + 1)
+    run.charge(offsets.nbytes + int(offsets[-1]) * width_for(stop))
+    larger = blank_sets(offsets, offsets[-1], width_for(stop))
+    run.call(_add_items, int(offsets[-1]), sets, first, stop, larger)
+    return larger
+
+
 @inline
 def item_at(sets: Sets, position: int) -> int:
     return load_int32(sets.data, position * sets.width) & ((1 << 8 * sets.width) - 1)
@@ -169,3 +178,15 @@ def _copy_rows(sets: Sets, rows: Int64s, taken: Sets, start: int, stop: int) -> 
     for i in range(start, stop):
         source = sets.data[sets.offsets[rows[i]] * width :]
         copy_bytes(source, target[offsets[i] * width :], (offsets[i + 1] - offsets[i]) * width)
+
+
+@kernel
+def _add_items(sets: Sets, first: int, stop: int, larger: Sets) -> None:
+    end = 0
+    for row in range(len(sets.offsets) - 1):
+        for position in range(sets.offsets[row], sets.offsets[row + 1]):
+            put_item(larger, end, item_at(sets, position))
+            end += 1
+        for item in range(first, stop):
+            put_item(larger, end, item)
+            end += 1

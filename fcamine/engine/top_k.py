@@ -36,8 +36,10 @@ def mine_top(
         n_items = np.count_nonzero(counts >= guess)
         floor = int(counts[n_items]) + 1 if n_items < len(counts) else query.min_count
         database, kept = keep_items(rows, wanted[rows.counts[wanted] >= floor])
-        job = open_search(database, replace(walked, min_count=floor), run)
-        parts, n_found = _rise(job, k, run)
+        with run.passing():
+            job = open_search(database, replace(walked, min_count=floor), run)
+            parts, n_found = _rise(job, k, run)
+        run.found = 0
         if n_found >= k or floor == query.min_count:
             break
         n_expected *= 16
@@ -86,5 +88,4 @@ def _rise(job: Search, k: int, run: Run) -> tuple[list[Part], float]:
         if not (tasks and tasks[0].ranges):
             break
         chunk = job.work(tasks[0], min(max(k, 256) * len(parts), LONG_SLICE))
-    run.charge(-sum(2 * chunk.nbytes for _, chunk in parts), -run.found)
     return parts, sizes.sum()

@@ -1,9 +1,8 @@
 """Closed itemsets by a search over the rows, for data with few rows and many items.
 
-Rioult, Boulicaut, Crémilleux and Besson, "Using Transposition for Pattern Discovery from Microarray
-Data", 2003. The closed sets of the transposed data are the extents of the concepts, so LCM finds
-them with a few short candidates in place of thousands. But it starts from the rarest concepts, and
-the threshold prunes little, so it wins only if most concepts are frequent.
+The closed sets of the transposed data are the extents of the concepts, so LCM finds them with a few
+candidates in place of thousands. But it starts from the rarest concepts, and the threshold prunes
+little, so it wins only if most concepts are frequent.
 """
 
 from __future__ import annotations
@@ -16,7 +15,7 @@ import numpy as np
 
 from fcamine.engine.bits import BLOCK, lowest_bit
 from fcamine.engine.columns import intersect
-from fcamine.engine.database import Database, keep_items
+from fcamine.engine.database import Database, keep_items, rows_at_once
 from fcamine.engine.grouping import group_of_each, group_rows
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
@@ -69,28 +68,25 @@ def search_rows(database: Database, query: Query, run: Run) -> Iterator[Part]:
     if query.min_length == 0 and database.counts[0] < database.n >= query.min_count:
         nothing = make_sets(np.zeros(2, np.int64), no_keys, n_items)
         yield (), Chunk(nothing, np.array([database.n]), no_keys)
-    fewest_rows = -(-query.min_count // int(weights.max()))
+    fewest_rows, step = -(-query.min_count // int(weights.max())), rows_at_once(database)
     for order, extents in search(turned, Query(CLOSED, max(query.min_length, 1), fewest_rows), run):
         offsets = extents.sets.offsets
         sums = offsets_of(weights[extents.sets.items[offsets[0] :]])
         counts = np.diff(sums[offsets - offsets[0]])
         frequent = np.flatnonzero(counts >= query.min_count)
-        # Each part has memory of its own: writing an item spoils the bytes after it.
-        write = functools.partial(_intents, matrix, n_items, extents, frequent, run)
-        for start, intents in run.map_range(write, len(frequent), 1024, 4096):
-            run.charge(-intents.nbytes)
-            yield order, Chunk(intents, counts[frequent[start : start + len(intents)]], no_keys)
+        batches = [frequent[start : start + step] for start in range(0, len(frequent), step)]
+        write = functools.partial(_intents, matrix, n_items, extents)
+        for first in range(0, len(batches), run.n_jobs):
+            own = batches[first : first + run.n_jobs]
+            for batch, intents in zip(own, run.each(write, own), strict=True):
+                yield order, Chunk(intents, counts[batch], no_keys)
 
 
-def _intents(
-    matrix: Int64s, n_items: int, extents: Chunk, rows: Int64s, run: Run, start: int, stop: int
-) -> tuple[int, Sets]:
-    offsets = offsets_of(extents.counts[rows[start:stop]])
+def _intents(matrix: Int64s, n_items: int, extents: Chunk, rows: Int64s) -> Sets:
+    offsets = offsets_of(extents.counts[rows])
     intents = blank_sets(offsets, offsets[-1], width_for(n_items))
-    run.charge(intents.nbytes)
-    common = np.empty(matrix.shape[1], np.int64)
-    _intersect_rows(matrix.ravel(), extents.sets, rows[start:stop], intents, common)
-    return start, intents
+    _intersect_rows(matrix.ravel(), extents.sets, rows, intents, np.empty_like(matrix[0]))
+    return intents
 
 
 @kernel

@@ -14,7 +14,7 @@ from fcamine.engine.database import Database, holding, keep_items, reweigh
 from fcamine.engine.matching import count_each
 from fcamine.engine.miners import CHARM, CLOSED, FREQUENT, GENERATORS, MAXIMAL, RARE, Query, mine
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Itemsets, make_sets, take_itemsets
+from fcamine.engine.sets import Itemsets, make_sets, take_itemsets, with_new_items
 from fcamine.engine.structs import Int64s
 from fcamine.engine.top_k import mine_top
 from fcamine.engine.walk.walker import UNLIMITED
@@ -84,22 +84,19 @@ class Request:
     def result(self) -> pd.DataFrame:
         with self.run() as run:
             if self.top_k:
-                return self.frame(*mine_top(self.rows, self.wanted, self.query, self.top_k, run))
+                found, kept = mine_top(self.rows, self.wanted, self.query, self.top_k, run)
+                return self.frame(found, kept, run)
             database, kept = self.database()
             found = mine(database, self.query, run)
             if len(self.included) and self.query.miner in (GENERATORS, RARE):
                 found = self._needing_each_included(found, kept, run)
-            return self.frame(found, kept)
+            return self.frame(found, kept, run)
 
-    def frame(self, found: Itemsets, kept: Int64s) -> pd.DataFrame:
+    def frame(self, found: Itemsets, kept: Int64s, run: Run) -> pd.DataFrame:
         """The engine's rows, with the included items put back."""
-        if n_included := len(self.included):
-            offsets, codes = found.sets.offsets, found.sets.items.astype(np.int32)
-            extra = np.tile(np.arange(n_included) + len(kept), len(found.counts))
-            codes = np.insert(codes, np.repeat(offsets[:-1], n_included), extra)
-            kept = np.append(kept, self.included)
-            sets = make_sets(offsets + n_included * np.arange(len(offsets)), codes, len(kept))
-            found = Itemsets(sets, found.counts)
+        if len(self.included):
+            n_mined, kept = len(kept), np.append(kept, self.included)
+            found = Itemsets(with_new_items(found.sets, n_mined, len(kept), run), found.counts)
         return itemset_frame(found, self.transactions.labels[kept], self.transactions.n)
 
     def _needing_each_included(self, found: Itemsets, kept: Int64s, run: Run) -> Itemsets:

@@ -11,8 +11,9 @@ import pandas as pd
 
 from fcamine import options
 from fcamine.engine import intervals
-from fcamine.engine.miners import CLOSED, FREQUENT, MAXIMAL, stream
+from fcamine.engine.miners import CLOSED, FREQUENT, MAXIMAL, Query, stream
 from fcamine.engine.sets import Itemsets, concatenate
+from fcamine.engine.walk.walker import Chunk
 from fcamine.itemsets.request import Request
 
 _KINDS = {"closed": CLOSED, "frequent": FREQUENT, "maximal": MAXIMAL}
@@ -85,10 +86,16 @@ def _batches(request: Request) -> Iterator[pd.DataFrame]:
         return
     database, kept = request.database()
     with request.run() as run:
-        for chunk in stream(database, request.query, run):
-            if request.query.miner == FREQUENT:
-                for found in intervals.expand_in_batches(chunk, request.query, BATCH_ROWS):
-                    yield request.frame(found, kept)
-            elif len(chunk.counts):
-                # A copy, so that a batch that is kept does not keep a walker's whole buffer.
-                yield request.frame(Itemsets(concatenate([chunk.sets]), chunk.counts.copy()), kept)
+        for found in _pieces(stream(database, request.query, run), request.query):
+            with run.passing():
+                frame = request.frame(found, kept, run)
+            yield frame
+
+
+def _pieces(chunks: Iterator[Chunk], query: Query) -> Iterator[Itemsets]:
+    for chunk in chunks:
+        if query.miner == FREQUENT:
+            yield from intervals.expand_in_batches(chunk, query, BATCH_ROWS)
+        elif len(chunk.counts):
+            # A copy, so that a batch that is kept does not keep a walker's whole buffer.
+            yield Itemsets(concatenate([chunk.sets]), chunk.counts.copy())

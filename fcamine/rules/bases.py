@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fcamine.engine.miners import FREQUENT, Query, mine
-from fcamine.engine.rules.closures import Closures, build_closures, closures_within, new_probe
+from fcamine.engine.rules.closures import Closures, build_closures
+from fcamine.engine.rules.consequents import ConsequentCounter
 from fcamine.engine.rules.descent import Descent, Reach, descend
-from fcamine.engine.rules.differences import consequents_of
 from fcamine.engine.rules.expansion import expand
 from fcamine.engine.rules.index import Index, build_index, least_subset_counts
 from fcamine.engine.rules.pairs import Pairs, batch_size
@@ -103,14 +103,12 @@ def lattice_basis(iceberg: Iceberg, options: RuleOptions, run: Run) -> Basis:
     if options.basis == "representative":
         is_kept = _representative_test(iceberg, source, options.min_confidence)
     concepts, closures = iceberg.concepts, closures_of(iceberg, run)
+    counter = ConsequentCounter(closures, antecedents.sets)
 
     def walk(start: int, stop: int) -> Iterator[Pairs]:
-        probe = new_probe(closures)
         for batch in descend(descent, start, stop, run):
             pairs = batch if is_kept is None else batch.select(is_kept(batch))
-            sets = consequents_of(pairs, antecedents.sets, concepts.sets, len(iceberg.labels))
-            counts = concepts.counts[closures_within(probe, sets, pairs.unions)]
-            yield pairs._replace(consequent_counts=counts)
+            yield pairs._replace(consequent_counts=counter.count(pairs))
 
     return Basis(antecedents, concepts, walk, closures)
 

@@ -72,9 +72,8 @@ def _passing(
         counts = Counts.of(generators.counts, target_count, joint, iceberg.n)
         passing &= lift(counts) >= options.min_lift
     if options.min_improvement is not None:
-        used = run.used
-        best = best_subsets(build_index(generators, n_items, run), confidences, run)
-        run.charge(used - run.used)
+        with run.passing():
+            best = best_subsets(build_index(generators, n_items, run), confidences, run)
         over_best = gains(joint, generators.counts, joint[best], generators.counts[best])
         passing &= (best < 0) | (over_best > options.min_improvement)
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from fcamine.engine.rules import consequents, pairs
 from fcamine.engine.rules.closures import count_each
 from fcamine.engine.rules.ranking import by_confidence
 from fcamine.engine.run import Resources, Run
@@ -9,7 +10,7 @@ from fcamine.engine.sets import make_sets, offsets_of
 from fcamine.lattice import iceberg_lattice
 from fcamine.rules.bases import closures_of
 from tests import naive
-from tests.strategies import databases
+from tests.strategies import databases, random_rows
 
 
 @pytest.mark.parametrize("n", [1, 7, 3196, 2**20, 2**26 - 1, 2**26, 2**45])
@@ -34,3 +35,16 @@ def test_count_each_itemset(database):
         found = count_each(closures_of(iceberg, run), sets, run)
     counts = [naive.count(rows, frozenset(iceberg.labels[list(itemset)])) for itemset in wanted]
     assert list(found) == [count if count >= min_count else -1 for count in counts]
+
+
+@pytest.mark.parametrize("n_items", [12, 200, 256, 257, 600])
+def test_cached_consequent_counts_are_exact(n_items, monkeypatch):
+    monkeypatch.setattr(consequents, "FEWEST_PAIRS", 0)
+    monkeypatch.setattr(pairs, "BATCH_SIZE", 100)
+    rows = random_rows(n_items, 250, n_items, 6 / n_items) + [{item} for item in range(n_items)] * 2
+    rules = iceberg_lattice(rows, min_count=1).rules(min_confidence=0.3, basis="reduced-mnr")
+    assert len(rules) > 1000
+    counts = {y: naive.count(rows, y) for y in set(rules["consequents"])}
+    assert list(rules["consequent support"]) == [
+        counts[y] / len(rows) for y in rules["consequents"]
+    ]

@@ -8,6 +8,8 @@ collision nor another thread's write can change a result.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from fcamine.engine.bits import BLOCK, broadcast, is_subset, load, store
@@ -18,15 +20,17 @@ from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at, offsets_of
 from fcamine.engine.structs import Int32s, Int64s, Struct
 
-_SIGNATURE_BITS = 64 * BLOCK
-_SINGLE_BITS = np.packbits(np.eye(_SIGNATURE_BITS, dtype=bool)).view(np.int64)
+SIGNATURE_BITS = 64 * BLOCK
+OWN_BITS = SIGNATURE_BITS // 2
+"""The most frequent items never share their bits."""
+_SINGLE_BITS = np.packbits(np.eye(SIGNATURE_BITS, dtype=bool), bitorder="little").view(np.int64)
 _MOST_MEMO_BITS = 22
 
 
 class Closures(Struct):
     """What all threads share.
 
-    A signature is a block with the bit of each item set. Up to `_SIGNATURE_BITS` items it is the
+    A signature is a block with the bit of each item set. Up to `SIGNATURE_BITS` items it is the
     itemset itself; beyond that items share bits, and a match is confirmed item by item.
     """
 
@@ -105,27 +109,37 @@ def count_each(closures: Closures, sets: Sets, run: Run) -> Int64s:
 
 @kernel
 def _sign(closures: Closures, concept: int, stop: int) -> None:
-    concepts = closures.concepts
     while concept < stop:
-        signature, position = broadcast(0), concepts.offsets[concept]
-        while position < concepts.offsets[concept + 1]:
-            bit = item_at(concepts, position) & (_SIGNATURE_BITS - 1)
-            signature = signature | load(closures.single_bits, bit * BLOCK)
-            position += 1
+        signature = signature_of(closures, closures.concepts, concept)
         store(closures.signatures, concept * BLOCK, signature)
         concept += 1
+
+
+@inline
+def _bit_of(closures: Closures, item: int) -> Any:
+    bit = min(item, OWN_BITS | (item & (OWN_BITS - 1)))
+    return load(closures.single_bits, bit * BLOCK)
+
+
+@inline
+def signature_of(closures: Closures, sets: Sets, row: int) -> Any:
+    signature, position = broadcast(0), sets.offsets[row]
+    while position < sets.offsets[row + 1]:
+        signature = signature | _bit_of(closures, item_at(sets, position))
+        position += 1
+    return signature
 
 
 @inline
 def _aim(probe: Probe, sets: Sets, row: int) -> int:
     """Make this row the current itemset, and return its key."""
     position, end = sets.offsets[row], sets.offsets[row + 1]
-    keys, single_bits, marks = probe.closures.item_keys, probe.closures.single_bits, probe.marks
+    keys, marks = probe.closures.item_keys, probe.marks
     signature, key, stamp = broadcast(0), 0, probe.stamp + 1
     probe.stamp, probe.length = stamp, end - position
     while position < end:
         item = item_at(sets, position)
-        signature = signature | load(single_bits, (item & (_SIGNATURE_BITS - 1)) * BLOCK)
+        signature = signature | _bit_of(probe.closures, item)
         key += keys[item]
         marks[item] = stamp
         position += 1
@@ -137,7 +151,7 @@ def _aim(probe: Probe, sets: Sets, row: int) -> int:
 def _lies_in(probe: Probe, concept: int) -> bool:
     if not is_subset(load(probe.signature, 0), load(probe.closures.signatures, concept * BLOCK)):
         return False
-    if len(probe.marks) <= _SIGNATURE_BITS:
+    if len(probe.marks) <= SIGNATURE_BITS:
         return True
     concepts, shared = probe.closures.concepts, 0
     position = concepts.offsets[concept]

@@ -1,8 +1,9 @@
 """Eclat: all frequent itemsets, reported as intervals.
 
-Zaki, "Scalable Algorithms for Association Mining", 2000. Adding implied items never changes a
-node's count, so the walk does not branch on them. A node stands for every set from its chosen items
-up to those and all implied ones, and `intervals` writes these out.
+Zaki, Parthasarathy, Ogihara and Li, "New Algorithms for Fast Discovery of Association Rules", 1997.
+Adding implied items never changes a node's count, so the walk does not branch on them. A node
+stands for every set from its chosen items up to those and all implied ones, and `intervals` writes
+these out.
 """
 
 from __future__ import annotations

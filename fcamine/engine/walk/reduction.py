@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from fcamine.engine.bits import (
     BLOCK,
+    GOLDEN,
     broadcast,
     fill,
     load,
@@ -28,8 +29,6 @@ from fcamine.engine.columns import (
 from fcamine.engine.jit import helper, inline
 from fcamine.engine.structs import Int32s, Int64s
 from fcamine.engine.walk.tree import WORD, Node, Walk, as_int32s, carve, has_scratch
-
-_GOLDEN = -7046029254386353131
 
 
 @helper
@@ -126,9 +125,9 @@ def _merge_rows(
             bits = tiles[lowest_bit(members) * BLOCK + lane :]
             members &= members - 1
             tail = bits[last * TILE] & last_mask
-            code, i = tail * _GOLDEN, 0
+            code, i = tail * GOLDEN, 0
             while i < last:
-                code = (code ^ shift_right(code, 32) ^ bits[i * TILE]) * _GOLDEN
+                code = (code ^ shift_right(code, 32) ^ bits[i * TILE]) * GOLDEN
                 i += 1
             slot = shift_right(code, shift)
             while True:

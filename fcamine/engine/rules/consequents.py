@@ -1,0 +1,122 @@
+"""The counts of consequents, with a cache in front of the climb to their closures.
+
+Many rules share a consequent. Its signature is the difference of two others, and where that tells
+all of its items, the cache can answer exactly without the set being written out.
+"""
+
+from __future__ import annotations
+
+import threading
+
+import numpy as np
+
+from fcamine.engine.bits import (
+    BLOCK,
+    GOLDEN,
+    broadcast,
+    equal,
+    load,
+    popcounts,
+    prefetch,
+    shift_right,
+    sign_bits,
+    store,
+    total,
+)
+from fcamine.engine.jit import kernel
+from fcamine.engine.rules.closures import (
+    OWN_BITS,
+    SIGNATURE_BITS,
+    Closures,
+    closures_within,
+    new_probe,
+    signature_of,
+)
+from fcamine.engine.rules.differences import consequents_of
+from fcamine.engine.rules.pairs import BATCH_SIZE, Pairs
+from fcamine.engine.sets import Sets
+from fcamine.engine.structs import Int64s, Struct, aligned
+
+_LINE = 8
+"""Words in a line of the cache: a signature, and then a count."""
+_MOST_LINE_BITS = 17
+_AHEAD = 12
+FEWEST_PAIRS = 4096
+"""A smaller batch is not worth compiling the cache for."""
+
+
+class _Cache(Struct):
+    lines: Int64s
+    shift: int
+    exact: Int64s
+    """The bits of a signature that stand for one item only."""
+    signatures: Int64s
+    places: Int64s
+    """For each pair of the batch. Line 0 takes those whose signature is not exact."""
+
+
+class ConsequentCounter(threading.local):
+    """Each thread has its own cache."""
+
+    def __init__(self, closures: Closures, antecedents: Sets) -> None:
+        self._closures, self._antecedents = closures, antecedents
+        self._probe = new_probe(closures)
+        n_items = len(closures.item_keys)
+        n_exact = SIGNATURE_BITS if n_items <= SIGNATURE_BITS else OWN_BITS
+        n_bits = min((4 * len(closures.counts)).bit_length(), _MOST_LINE_BITS)
+        self._cache = _Cache(
+            lines=aligned(np.zeros(_LINE * (2 + (1 << n_bits)), np.int64)),
+            shift=64 - n_bits,
+            exact=np.where(np.arange(BLOCK) * 64 < n_exact, -1, 0),
+            signatures=np.empty(BATCH_SIZE * BLOCK, np.int64),
+            places=np.empty(BATCH_SIZE, np.int64),
+        )
+
+    def count(self, pairs: Pairs) -> Int64s:
+        if len(pairs.unions) < FEWEST_PAIRS:
+            return self._climb(pairs)
+        counts = np.empty(len(pairs.unions), np.int64)
+        _recall(self._cache, self._closures, self._antecedents, *pairs[:2], counts)
+        missed = np.flatnonzero(counts == 0)
+        counts[missed] = self._climb(pairs.select(missed))
+        _remember(self._cache, missed, counts)
+        return counts
+
+    def _climb(self, pairs: Pairs) -> Int64s:
+        closures = self._closures
+        sets = consequents_of(pairs, self._antecedents, closures.concepts, len(closures.item_keys))
+        return closures.counts[closures_within(self._probe, sets, pairs.unions)]
+
+
+@kernel
+def _recall(
+    cache: _Cache, closures: Closures, sets: Sets, rows: Int64s, unions: Int64s, counts: Int64s
+) -> None:
+    """Give each pair the count that the cache has for it, or 0."""
+    offsets, exact, own = closures.concepts.offsets, load(cache.exact, 0), broadcast(0)
+    for i in range(len(rows)):
+        prefetch(closures.signatures, unions[min(i + _AHEAD, len(rows) - 1)] * BLOCK)
+        if i == 0 or rows[i] != rows[i - 1]:
+            own = signature_of(closures, sets, rows[i])
+        signature = (load(closures.signatures, unions[i] * BLOCK) ^ own) & exact
+        store(cache.signatures, i * BLOCK, signature)
+        code = 0
+        for word in range(BLOCK):
+            code = (code ^ shift_right(code, 32) ^ cache.signatures[i * BLOCK + word]) * GOLDEN
+        length = offsets[unions[i] + 1] - offsets[unions[i]]
+        length -= sets.offsets[rows[i] + 1] - sets.offsets[rows[i]]
+        is_exact = total(popcounts(signature)) == length
+        cache.places[i] = (1 + shift_right(code, cache.shift)) * _LINE * is_exact
+    for i in range(len(rows)):
+        prefetch(cache.lines, cache.places[min(i + _AHEAD, len(rows) - 1)])
+        place = cache.places[i]
+        same = sign_bits(equal(load(cache.lines, place), load(cache.signatures, i * BLOCK)))
+        counts[i] = cache.lines[place + BLOCK] * ((same == (1 << BLOCK) - 1) & (place > 0))
+
+
+@kernel
+def _remember(cache: _Cache, missed: Int64s, counts: Int64s) -> None:
+    for i in range(len(missed)):
+        place = cache.places[missed[i]]
+        store(cache.lines, place, load(cache.signatures, missed[i] * BLOCK))
+        cache.lines[place + BLOCK] = counts[missed[i]]
