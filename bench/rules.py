@@ -21,7 +21,7 @@ def _by_mlxtend(onehot: pd.DataFrame, min_support: float, min_confidence: float)
 
 def rules() -> Iterator[Row]:
     onehot = fimi("mushrooms8416").to_onehot()
-    for min_support, bar in (0.3, 30), (0.22, 50):
+    for min_support, bar in (0.3, 30), (0.2, 50):
         options = {"min_support": min_support, "min_confidence": 0.80001}
         ours = best(partial(fm.association_rules, onehot, basis="all", n_jobs=1, **options))
         theirs = best(partial(_by_mlxtend, onehot, **options))

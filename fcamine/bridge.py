@@ -10,6 +10,7 @@ import pandas as pd
 
 from fcamine.data import Transactions
 from fcamine.engine.database import Database
+from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets
 from fcamine.engine.structs import Int64s
 from fcamine.frames import ItemsetArray
@@ -44,10 +45,12 @@ def itemset_column(sets: Sets, labels: np.ndarray) -> ItemsetArray:
     return ItemsetArray(sets.offsets, sets.items, labels)
 
 
-def itemset_frame(found: Itemsets, labels: np.ndarray, n: int, **more: np.ndarray) -> pd.DataFrame:
+def itemset_frame(
+    found: Itemsets, labels: np.ndarray, n: int, run: Run, **more: np.ndarray
+) -> pd.DataFrame:
     """The frame takes over the arrays."""
     columns = {
-        "support": found.counts / max(n, 1),
+        "support": run.apply(np.divide, np.empty(len(found.counts)), found.counts, max(n, 1)),
         "itemsets": itemset_column(found.sets, labels),
         "count": found.counts,
     }

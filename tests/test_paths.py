@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import fcamine as fm
-from fcamine.engine import keys, search, touch, transposed, transversals, twins
+from fcamine.engine import keys, ordering, run, search, touch, transposed, transversals, twins
 from fcamine.engine.walk import walker
 from tests import naive
 from tests.strategies import as_family, random_rows
@@ -26,10 +26,12 @@ LARGER = {
 
 @pytest.fixture
 def tiny_buffers(monkeypatch):
-    """Each buffer fills at once, and each slice is a few steps."""
+    """Each buffer fills at once, and each slice is a few steps, and each pass is shared out."""
     monkeypatch.setattr(walker, "FIRST_ROWS", 1)
     monkeypatch.setattr(walker, "MOST_ROWS", 50)
     monkeypatch.setattr(walker, "FIRST_SCRATCH", 16)
+    monkeypatch.setattr(run, "MANY", 160)
+    monkeypatch.setattr(ordering, "_ROWS_PER_THREAD", 100)
     monkeypatch.setattr(search, "SHORT_SLICE", 3)
     monkeypatch.setattr(search, "LONG_SLICE", 150)
     monkeypatch.setattr(transversals, "OUTPUT_ROWS", 3)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
-from fcamine.engine.bits import BLOCK, broadcast, fill, less, load, store, total
+from fcamine.engine.bits import BLOCK, broadcast, less, load, store, total
 from fcamine.engine.jit import helper, inline, kernel
 from fcamine.engine.run import Run
 from fcamine.engine.structs import Int64s
@@ -15,9 +17,10 @@ _FEW = 400
 def group_rows(groups: Int64s, n_groups: int, run: Run) -> tuple[Int64s, Int64s]:
     """`starts` and `rows` such that `rows[starts[g]:starts[g + 1]]` are, ascending, those of g."""
     run.charge(8 * (n_groups + len(groups)))
-    starts, rows = np.zeros(n_groups + 2, np.int64), np.empty_like(groups)
-    run.call(_counting_sort, len(groups), groups, starts, rows)
-    return starts[:-1], rows
+    starts, rows = np.zeros(n_groups + 1, np.int64), np.empty_like(groups)
+    starts[-1] = len(groups)
+    run.map_evenly(functools.partial(_counting_sort, groups, starts, rows), n_groups, len(groups))
+    return starts, rows
 
 
 def group_of_each(starts: Int64s, run: Run) -> Int64s:
@@ -28,32 +31,22 @@ def group_of_each(starts: Int64s, run: Run) -> Int64s:
     return groups
 
 
-def repeat(values: Int64s, starts: Int64s, run: Run) -> Int64s:
-    """`values[g]` at the positions `starts[g]:starts[g + 1]`, for few and long groups."""
-    repeated = np.empty(starts[-1], np.int64)
-
-    def write(start: int, stop: int) -> None:
-        _spread_all(values, np.clip(starts, start, stop), repeated[:stop])
-
-    run.map_range(write, len(repeated), max(1 << 17, 4 * len(values)), 1 << 62)
-    return repeated
-
-
 @kernel
-def _spread_all(values: Int64s, starts: Int64s, repeated: Int64s) -> None:
-    for group in range(len(values)):
-        fill(repeated[starts[group] : starts[group + 1]], values[group])
-
-
-@kernel
-def _counting_sort(groups: Int64s, ends: Int64s, rows: Int64s) -> None:
+def _counting_sort(groups: Int64s, starts: Int64s, rows: Int64s, low: int, high: int) -> None:
+    """Place the rows of the groups `low:high`. Each thread reads all rows, and picks its own."""
+    end = 0
     for row in range(len(groups)):
-        ends[groups[row] + 2] += 1
-    for group in range(2, len(ends)):
-        ends[group] += ends[group - 1]
-    for row in range(len(groups)):
-        rows[ends[groups[row] + 1]] = row
-        ends[groups[row] + 1] += 1
+        end += groups[row] < low
+        if low <= groups[row] < high:
+            starts[groups[row]] += 1
+    for group in range(low, high):
+        end += starts[group]
+        starts[group] = end
+    for back in range(1, len(groups) + 1):
+        group = groups[len(groups) - back]
+        if low <= group < high:
+            starts[group] -= 1
+            rows[starts[group]] = len(groups) - back
 
 
 @kernel

@@ -57,8 +57,9 @@ def _shapes(chunk: Chunk) -> tuple[Int64s, int]:
     return chunk.keys * base + lengths, base
 
 
-def _by_length(n_fixed: int, longest: int, query: Query) -> Iterator[tuple[int, int]]:
+def _by_length(shape: int, base: int, query: Query) -> Iterator[tuple[int, int]]:
     """Each length that the query allows, with the number of an interval's sets that have it."""
+    n_fixed, longest = divmod(shape, base)
     shortest = max(n_fixed, query.min_length)
     n_sets = math.comb(longest - n_fixed, shortest - n_fixed)
     for length in range(shortest, min(longest, query.max_length) + 1):
@@ -77,7 +78,7 @@ def sizes(chunk: Chunk, query: Query) -> tuple[np.ndarray, np.ndarray]:
         needed = np.arange(len(present))
     n_sets, n_items = np.zeros((2, len(present)))
     for i in needed:
-        for length, n in _by_length(*divmod(int(present[i]), base), query):
+        for length, n in _by_length(int(present[i]), base, query):
             n_sets[i] += min(n, _COUNTLESS)
             n_items[i] += min(n, _COUNTLESS) * length
             if n >= _COUNTLESS:
@@ -92,7 +93,7 @@ def count_by_length(chunk: Chunk, query: Query) -> Counter[int]:
     shapes, base = _shapes(chunk)
     tally: Counter[int] = Counter()
     for shape, n_intervals in np.column_stack(np.unique(shapes, return_counts=True)).tolist():
-        tally.update({size: n * n_intervals for size, n in _by_length(*divmod(shape, base), query)})
+        tally.update({size: n * n_intervals for size, n in _by_length(shape, base, query)})
     return tally
 
 

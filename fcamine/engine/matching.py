@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.bits import fill, lowest_bit, popcount
 from fcamine.engine.columns import intersect
 from fcamine.engine.database import Database
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Sets, item_at, offsets_of
+from fcamine.engine.sets import Sets, item_at
 from fcamine.engine.structs import Int32s, Int64s
 
 BAND_WORDS = 64

@@ -6,11 +6,11 @@ import itertools
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of, repeat
 from fcamine.engine.bits import prefetch
-from fcamine.engine.grouping import repeat
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Sets, blank_sets, copy_bytes, offsets_of
+from fcamine.engine.sets import Sets, blank_sets, copy_bytes
 from fcamine.engine.structs import Int64s, Struct, Table, table
 from fcamine.engine.walk.walker import Chunk
 
@@ -30,7 +30,9 @@ def sort_by_count(chunks: list[Chunk], run: Run) -> Chunk:
     width, has_keys = chunks[0].sets.width, any(len(chunk.keys) for chunk in chunks)
     n_rows = sum(len(chunk.counts) for chunk in chunks)
     n_groups = min(run.n_jobs, n_rows // _ROWS_PER_THREAD) if n_rows > 2 * _ROWS_PER_THREAD else 1
-    values, top, chunks[:] = _buckets([chunk for chunk in chunks if len(chunk.counts)], n_groups)
+    values, top, chunks[:] = _buckets(
+        [chunk for chunk in chunks if len(chunk.counts)], n_groups, run
+    )
 
     ends = np.cumsum([len(chunk.counts) for chunk in chunks])
     cuts = np.searchsorted(ends, np.arange(n_groups + 1) * n_rows // n_groups, side="right")
@@ -64,14 +66,19 @@ def sort_by_count(chunks: list[Chunk], run: Run) -> Chunk:
     return Chunk(sets, repeat(values, offsets_of(n_by_count), run), keys)
 
 
-def _buckets(chunks: list[Chunk], n_groups: int) -> tuple[Int64s, int, list[Chunk]]:
+def _buckets(chunks: list[Chunk], n_groups: int, run: Run) -> tuple[Int64s, int, list[Chunk]]:
     """The count of each bucket, and `top` and chunks such that a row goes to `top - counts[row]`.
 
     Where the counts lie far apart, those chunks hold their ranks instead.
     """
-    low = min((int(chunk.counts.min()) for chunk in chunks), default=0)
-    high = max((int(chunk.counts.max()) for chunk in chunks), default=0)
+
+    def extremes(start: int, stop: int) -> list[int]:
+        own = [chunk.counts for chunk in chunks[start:stop]]
+        return [int(extreme) for counts in own for extreme in (counts.min(), counts.max())]
+
     n_rows = sum(len(chunk.counts) for chunk in chunks)
+    seen = list(itertools.chain(*run.map_evenly(extremes, len(chunks), n_rows)))
+    low, high = min(seen, default=0), max(seen, default=0)
     if (high - low) * n_groups < 4096 + min(4 * n_rows, n_rows // 2 + (1 << 18)):
         return np.arange(high, low - 1, -1), high, chunks
     values = np.unique(np.concatenate([np.unique(chunk.counts) for chunk in chunks]))

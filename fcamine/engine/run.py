@@ -13,6 +13,8 @@ from queue import Empty, SimpleQueue
 from types import TracebackType
 from typing import Any, TypeVar
 
+import numpy as np
+
 from fcamine.engine.limits import free_memory, usable_cores
 from fcamine.engine.progress import Progress
 from fcamine.errors import ResultTooLarge
@@ -153,5 +155,24 @@ class Run:
         n_parts = 1
         if size >= 2 * least:
             n_parts = max(min(size // least, _PIECES_PER_THREAD * self.n_jobs), size // most)
-        bounds = [size * part // n_parts for part in range(n_parts + 1)]
-        return self.each(lambda part: function(*part), list(itertools.pairwise(bounds)))
+        return self.each(lambda part: function(*part), _parts(size, n_parts))
+
+    def map_evenly(self, function: Callable[[int, int], T], size: int, effort: int) -> list[T]:
+        """As `map_range` with one part for each thread, for a pass over `effort` elements."""
+        if effort < MANY >> 4 or self.n_jobs == 1:
+            return [self.call(function, effort, 0, size)]
+        return self.each(lambda part: function(*part), _parts(size, self.n_jobs))
+
+    def apply(self, operation: np.ufunc, out: np.ndarray, *operands: Any) -> np.ndarray:
+        """An elementwise NumPy operation on the threads."""
+
+        def part(start: int, stop: int) -> None:
+            own = (each[start:stop] if np.ndim(each) else each for each in operands)
+            operation(*own, out=out[start:stop])
+
+        self.map_range(part, len(out), 1 << 18)
+        return out
+
+
+def _parts(size: int, n_parts: int) -> list[tuple[int, int]]:
+    return list(itertools.pairwise(size * part // n_parts for part in range(n_parts + 1)))

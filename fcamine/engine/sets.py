@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fcamine.engine.arrays import look_up, measured, offsets_of
 from fcamine.engine.bits import BLOCK_BYTES, load, load_int32, store, store_int32
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.run import Run
@@ -70,12 +72,6 @@ def width_for(n_items: int) -> int:
     return 1 if n_items <= 1 << 8 else 2 if n_items <= 1 << 16 else 4
 
 
-def offsets_of(lengths: NDArray[np.integer]) -> Int64s:
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
-
-
 def blank_sets(offsets: Int64s, n_positions: int, width: int) -> Sets:
     """Sets with room for `n_positions` items, which are still to be written."""
     data = np.empty(n_positions * width + BLOCK_BYTES, np.uint8)
@@ -90,8 +86,7 @@ def make_sets(offsets: Int64s, items: NDArray[np.integer], n_items: int) -> Sets
 
 def take(sets: Sets, rows: Int64s, run: Run) -> Sets:
     """The sets of the given rows, in that order."""
-    offsets = np.zeros(len(rows) + 1, np.int64)
-    _measure_rows(sets, rows, offsets)
+    offsets = measured(functools.partial(_measure_rows, sets, rows), len(rows), run)
     run.charge(offsets.nbytes + int(offsets[-1]) * sets.width)
     taken = blank_sets(offsets, offsets[-1], sets.width)
     run.map_range(lambda start, stop: _copy_rows(sets, rows, taken, start, stop), len(rows))
@@ -100,19 +95,7 @@ def take(sets: Sets, rows: Int64s, run: Run) -> Sets:
 
 def take_itemsets(itemsets: Itemsets, rows: Int64s, run: Run) -> Itemsets:
     run.charge(rows.nbytes)
-    return Itemsets(take(itemsets.sets, rows, run), itemsets.counts.take(rows))
-
-
-def look_up(values: Int64s, rows: Int64s, run: Run) -> Int64s:
-    """`values[rows]`, on the threads and in the memory of `rows`."""
-
-    def replace(start: int, stop: int) -> None:
-        for first in range(start, stop, 1 << 15):
-            part = rows[first : min(first + (1 << 15), stop)]
-            part[:] = values.take(part)
-
-    run.map_range(replace, len(rows), 1 << 16)
-    return rows
+    return Itemsets(take(itemsets.sets, rows, run), look_up(itemsets.counts, rows, run))
 
 
 def concatenate(parts: Sequence[Sets]) -> Sets:
@@ -166,9 +149,11 @@ def copy_bytes(source: Bytes, target: Bytes, n_bytes: int) -> None:
 
 
 @kernel
-def _measure_rows(sets: Sets, rows: Int64s, offsets: Int64s) -> None:
-    for i in range(len(rows)):
-        offsets[i + 1] = offsets[i] + sets.offsets[rows[i] + 1] - sets.offsets[rows[i]]
+def _measure_rows(sets: Sets, rows: Int64s, offsets: Int64s, start: int, stop: int) -> None:
+    end = 0
+    for i in range(start, stop):
+        end += sets.offsets[rows[i] + 1] - sets.offsets[rows[i]]
+        offsets[i + 1] = end
 
 
 @kernel

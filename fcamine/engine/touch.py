@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fcamine.engine.arrays import join, offsets_of
 from fcamine.engine.bits import shift_right
 from fcamine.engine.border import below_all_subsets
 from fcamine.engine.grouping import group_rows, sort_pairs
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.keys import index_sets, item_keys, key_of
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Itemsets, Sets, item_at, offsets_of, take_itemsets
+from fcamine.engine.sets import Itemsets, Sets, item_at, take_itemsets
 from fcamine.engine.structs import Int64s, Struct
 
 LARGE_CLASS = 2048
@@ -52,7 +53,8 @@ def sieve(
 ) -> Classes:
     """Group the rows by class, and keep all, the minimal or the maximal ones of each."""
     starts, rows = group_rows(class_of, n_classes, run)
-    sizes, keys = np.diff(starts), item_keys(n_items)
+    sizes = run.apply(np.subtract, np.empty(n_classes, np.int64), starts[1:], starts[:-1])
+    keys = item_keys(n_items)
     largest = int(sizes.max(initial=0))
     if largest <= 1:
         return Classes(starts, rows)
@@ -74,7 +76,8 @@ def sieve(
     run.map_range(work, n_classes)
     if sizes.sum() == len(rows):
         return Classes(starts, rows)
-    return Classes(offsets_of(sizes), rows[rows >= 0])
+    kept = run.map_range(lambda start, stop: rows[start:stop][rows[start:stop] >= 0], len(rows))
+    return Classes(offsets_of(sizes), join(kept, run))
 
 
 @kernel

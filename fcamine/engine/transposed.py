@@ -13,6 +13,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.bits import BLOCK, lowest_bit
 from fcamine.engine.columns import intersect
 from fcamine.engine.database import Database, keep_items, rows_at_once
@@ -20,15 +21,7 @@ from fcamine.engine.grouping import group_of_each, group_rows
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
-from fcamine.engine.sets import (
-    Sets,
-    blank_sets,
-    item_at,
-    make_sets,
-    offsets_of,
-    put_item,
-    width_for,
-)
+from fcamine.engine.sets import Sets, blank_sets, item_at, make_sets, put_item, width_for
 from fcamine.engine.structs import Int64s
 from fcamine.engine.walk.tree import CLOSED
 from fcamine.engine.walk.walker import UNLIMITED, Chunk, Query

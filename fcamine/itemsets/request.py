@@ -97,7 +97,7 @@ class Request:
         if len(self.included):
             n_mined, kept = len(kept), np.append(kept, self.included)
             found = Itemsets(with_new_items(found.sets, n_mined, len(kept), run), found.counts)
-        return itemset_frame(found, self.transactions.labels[kept], self.transactions.n)
+        return itemset_frame(found, self.transactions.labels[kept], self.transactions.n, run)
 
     def _needing_each_included(self, found: Itemsets, kept: Int64s, run: Run) -> Itemsets:
         """Keep the sets that are minimal in the included items too, which the walk never saw."""

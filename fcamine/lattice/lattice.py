@@ -84,7 +84,9 @@ class Lattice:
     def concepts(self) -> pd.DataFrame:
         """`support, itemsets, count` by descending count. The index is the concept id."""
         iceberg = self._iceberg
-        return self._lend(itemset_frame(iceberg.concepts, iceberg.labels, iceberg.n))
+        concepts = iceberg.concepts
+        with iceberg.run("concepts") as run:
+            return self._lend(itemset_frame(concepts, iceberg.labels, iceberg.n, run))
 
     @cached_property
     def generators(self) -> pd.DataFrame:
@@ -93,7 +95,8 @@ class Lattice:
         generators, starts = iceberg.classes
         with iceberg.run("generators") as run:
             concept = group_of_each(starts, run)
-        return self._lend(itemset_frame(generators, iceberg.labels, iceberg.n, concept=concept))
+            frame = itemset_frame(generators, iceberg.labels, iceberg.n, run, concept=concept)
+        return self._lend(frame)
 
     @cached_property
     def edges(self) -> pd.DataFrame:

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.keys import find_all
 from fcamine.engine.lattice.context import Context, Extent, build_context
 from fcamine.engine.run import Run
-from fcamine.engine.sets import make_sets, offsets_of
+from fcamine.engine.sets import make_sets
 from fcamine.engine.structs import Int64s
 from fcamine.lattice.iceberg import Iceberg
 from fcamine.options import item_list

@@ -9,9 +9,10 @@ import pandas as pd
 
 from fcamine import options
 from fcamine.bridge import itemset_column
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.patterns.geographs import mine_geographs
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Itemsets, Sets, make_sets, offsets_of
+from fcamine.engine.sets import Itemsets, Sets, make_sets
 from fcamine.engine.structs import Int32s, Int64s
 from fcamine.frames.labels import object_array
 from fcamine.patterns.graph import Graph, as_graph

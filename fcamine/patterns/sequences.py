@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from fcamine.data.files.fasta import read_fasta
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.patterns.occurrences import WILDCARD, Text
-from fcamine.engine.sets import Sets, make_sets, offsets_of
+from fcamine.engine.sets import Sets, make_sets
 
 MOST_LETTERS = 2**31 - 1
 LARGEST_ALPHABET = 254

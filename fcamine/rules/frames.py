@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from fcamine.engine.arrays import join, look_up
 from fcamine.engine.rules.differences import consequents_of
 from fcamine.engine.rules.improvement import improving
 from fcamine.engine.rules.pairs import Pairs
 from fcamine.engine.rules.ranking import pack, rank_pairs
 from fcamine.engine.run import Run
-from fcamine.engine.sets import look_up, take
+from fcamine.engine.sets import take
 from fcamine.engine.structs import Int64s
 from fcamine.rules.bases import Basis, all_rules, lattice_basis
 from fcamine.rules.metrics import Counts
@@ -55,9 +56,9 @@ def _basis_rules(iceberg: Iceberg, options: RuleOptions, run: Run) -> Rules:
     return Rules(
         take(antecedents.sets, pairs.antecedents, run),
         consequents_of(pairs, antecedents.sets, unions.sets, len(iceberg.labels), run),
-        look_up(antecedents.counts, pairs.antecedents, run),
+        look_up(antecedents.counts, pairs.antecedents, run, out=pairs.antecedents),
         pairs.consequent_counts,
-        look_up(unions.counts, pairs.unions, run),
+        look_up(unions.counts, pairs.unions, run, out=pairs.unions),
     )
 
 
@@ -78,7 +79,7 @@ def _collect(basis: Basis, options: RuleOptions, n: int, run: Run) -> Int64s:
 
     parts = run.map_range(collect, len(basis.unions.counts), least=1024)
     run.charge(-sum(for_itemsets))  # they are charged again as they are written
-    return np.concatenate(list(itertools.chain(*parts)))
+    return join(list(itertools.chain(*parts)), run)
 
 
 def _pruned(pairs: Pairs, basis: Basis, options: RuleOptions, n: int, run: Run) -> Pairs:

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.bits import lowest_bit, popcount
 from fcamine.engine.jit import helper, inline, kernel
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Sets, item_at, offsets_of
+from fcamine.engine.sets import Sets, item_at
 from fcamine.engine.structs import Bytes, Int64s, Struct, Table, table
 
 _SMALL_MATRIX = 1 << 18

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.jit import helper, inline, kernel
 from fcamine.engine.lattice.context import (
     Context,
@@ -26,7 +27,7 @@ from fcamine.engine.lattice.context import (
     weigh,
 )
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Itemsets, Sets, make_sets, offsets_of, take
+from fcamine.engine.sets import Itemsets, Sets, make_sets, take
 from fcamine.engine.structs import Bytes, Int32s, Int64s, Struct, Table, table
 
 WORK_BUDGET = 1 << 21

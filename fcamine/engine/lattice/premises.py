@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.grouping import group_of_each
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.keys import find
@@ -15,7 +16,7 @@ from fcamine.engine.lattice.hasse import Generators
 from fcamine.engine.rules.index import Index, build_index
 from fcamine.engine.rules.pairs import slices
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Itemsets, Sets, item_at, make_sets, offsets_of, take_itemsets
+from fcamine.engine.sets import Itemsets, Sets, item_at, make_sets, take_itemsets
 from fcamine.engine.structs import Int32s, Int64s, Struct
 
 _ITEMS_PER_SLICE = 1 << 19

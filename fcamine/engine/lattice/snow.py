@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.bits import LANES, broadcast_lanes, less, load_lanes, popcount, sign_bits
 from fcamine.engine.grouping import sort_pairs, spread
 from fcamine.engine.jit import kernel
 from fcamine.engine.keys import SetIndex, find_all
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Sets, blank_sets, concatenate, item_at, offsets_of, put_item
+from fcamine.engine.sets import Sets, blank_sets, concatenate, item_at, put_item
 from fcamine.engine.structs import Int32s, Int64s
 from fcamine.engine.transversals import dualize
 

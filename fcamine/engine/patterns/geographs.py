@@ -13,13 +13,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.bits import fill
 from fcamine.engine.database import Database, keep_items
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.miners import CLOSED, Query, gather
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
-from fcamine.engine.sets import Itemsets, Sets, item_at, make_sets, offsets_of
+from fcamine.engine.sets import Itemsets, Sets, item_at, make_sets
 from fcamine.engine.structs import Bytes, Int32s, Int64s, Struct
 from fcamine.engine.walk.walker import Chunk
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.bits import fill, lowest_bit, shift_right
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Sets, offsets_of
+from fcamine.engine.sets import Sets
 from fcamine.engine.structs import Bytes, Int32s, Int64s, Struct
 
 WILDCARD = ord(".")

@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.bits import BLOCK, broadcast, is_subset, load, store
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.keys import item_keys
 from fcamine.engine.rules.pairs import WORK_BUDGET, slices
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Itemsets, Sets, item_at, offsets_of
+from fcamine.engine.sets import Itemsets, Sets, item_at
 from fcamine.engine.structs import Int32s, Int64s, Struct
 
 SIGNATURE_BITS = 64 * BLOCK

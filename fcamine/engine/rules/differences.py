@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
+from fcamine.engine.arrays import measured
 from fcamine.engine.bits import BLOCK_BYTES, prefetch
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.rules.pairs import Pairs
@@ -41,9 +44,11 @@ def consequents_of(
 def differences(subtraction: Subtraction, run: Run | None = None) -> Sets:
     """The differences, each in the order of its whole. With a `run`, charged and on its threads."""
     size, width = len(subtraction.whole_rows), subtraction.wholes.width
-    offsets = np.zeros(size + 1, np.int64)
-    _measure(subtraction, offsets)
-    if run is not None:
+    if run is None:
+        offsets = np.zeros(size + 1, np.int64)
+        _measure(subtraction, offsets, 0, size)
+    else:
+        offsets = measured(functools.partial(_measure, subtraction), size, run)
         run.charge(offsets.nbytes + int(offsets[-1]) * width)
     result = blank_sets(offsets, offsets[-1], width)
 
@@ -61,10 +66,10 @@ def differences(subtraction: Subtraction, run: Run | None = None) -> Sets:
 
 
 @kernel
-def _measure(subtraction: Subtraction, offsets: Int64s) -> None:
+def _measure(subtraction: Subtraction, offsets: Int64s, i: int, stop: int) -> None:
     wholes, parts = subtraction.wholes.offsets, subtraction.parts.offsets
-    i = end = 0
-    while i < len(subtraction.whole_rows):
+    end = 0
+    while i < stop:
         whole, part = subtraction.whole_rows[i], subtraction.part_rows[i]
         end += wholes[whole + 1] - wholes[whole] - parts[part + 1] + parts[part]
         i += 1

@@ -8,19 +8,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.rules.closures import Closures, closures_within, new_probe
 from fcamine.engine.rules.differences import Subtraction, differences
 from fcamine.engine.rules.pairs import batch_size, slices
 from fcamine.engine.run import Run
-from fcamine.engine.sets import (
-    Itemsets,
-    Sets,
-    concatenate,
-    make_sets,
-    offsets_of,
-    take,
-    take_itemsets,
-)
+from fcamine.engine.sets import Itemsets, Sets, concatenate, make_sets, take, take_itemsets
 from fcamine.engine.structs import Int64s
 
 

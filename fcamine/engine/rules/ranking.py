@@ -12,7 +12,7 @@ import numpy as np
 
 from fcamine.engine.bits import prefetch
 from fcamine.engine.jit import kernel
-from fcamine.engine.rules.pairs import Pairs
+from fcamine.engine.rules.pairs import Pairs, slices
 from fcamine.engine.run import Run
 from fcamine.engine.structs import Floats, Int64s
 
@@ -20,6 +20,7 @@ _ONE = np.float64(1).view(np.int64)
 _MANTISSA_BITS = 52
 _LOW = 0xFFFFFFFF
 _AHEAD = 24
+_SORTED_AT_ONCE = 1 << 18
 
 
 def pack(pairs: Pairs) -> Int64s:
@@ -36,7 +37,7 @@ def rank_pairs(
     size = len(records) // 2
     confidences = np.empty(size)
     run.map_range(partial(_divide, records, antecedent_counts, union_counts, confidences), size)
-    order = run.call(by_confidence, size, confidences, n)
+    order = by_confidence(confidences, n, run)
     pairs = Pairs(confidences.view(np.int64), np.empty(size, np.int64), order)
     run.map_range(partial(_unpack, records, *pairs), size)
     return pairs
@@ -61,25 +62,40 @@ def _unpack(
         antecedents[i], unions[i] = rows >> 32, rows & _LOW
 
 
-def by_confidence(confidences: Floats, n: int) -> Int64s:
+def by_confidence(confidences: Floats, n: int, run: Run) -> Int64s:
     """The stable order of fractions in (0, 1] with denominators up to `n`. Spoils the argument."""
     keys = confidences.view(np.int64)
-    np.subtract(_ONE, keys, out=keys)
+    run.apply(np.subtract, keys, _ONE, keys)
     # Two such fractions that differ do so by 1 / n ** 2 or more, which the remaining bits show.
-    keys >>= max(0, _MANTISSA_BITS - 2 * n.bit_length())
+    run.apply(np.right_shift, keys, keys, max(0, _MANTISSA_BITS - 2 * n.bit_length()))
     row_bits = len(keys).bit_length()
     digit_bits = 63 - row_bits
-    order = _by_lowest_digit(keys, row_bits)
+    order = _by_lowest_digit(keys, row_bits, run)
     for shift in range(digit_bits, int(keys.max(initial=0)).bit_length(), digit_bits):
-        order = order[_by_lowest_digit(keys[order] >> shift, row_bits)]
+        order = order[_by_lowest_digit(keys[order] >> shift, row_bits, run)]
     return order
 
 
-def _by_lowest_digit(keys: Int64s, row_bits: int) -> Int64s:
-    packed = keys & ((1 << 63 - row_bits) - 1)
-    packed <<= row_bits
-    for start in range(0, len(keys), 1 << 15):  # in parts, to spare a second array
-        packed[start : start + (1 << 15)] |= np.arange(start, min(start + (1 << 15), len(keys)))
-    packed.sort()
-    packed &= (1 << row_bits) - 1
-    return packed
+def _by_lowest_digit(keys: Int64s, row_bits: int, run: Run) -> Int64s:
+    packed = np.empty_like(keys)
+
+    def pack_rows(start: int, stop: int) -> None:
+        for part in slices(start, stop, run):
+            digits = keys[part] & ((1 << 63 - row_bits) - 1)
+            packed[part] = digits << row_bits | np.arange(part.start, part.stop)
+
+    run.map_range(pack_rows, len(keys))
+    parts = [packed]
+    while len(parts[0]) > _SORTED_AT_ONCE and len(parts) < run.n_jobs:
+        parts = [
+            half
+            for halves in run.each(lambda p: run.call(_halve, len(p), p), parts)
+            for half in halves
+        ]
+    run.each(lambda part: run.call(part.sort, len(part)), parts)
+    return run.apply(np.bitwise_and, packed, packed, (1 << row_bits) - 1)
+
+
+def _halve(values: Int64s) -> list[Int64s]:
+    values.partition(len(values) // 2)
+    return np.split(values, [len(values) // 2])

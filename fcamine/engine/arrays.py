@@ -1,0 +1,77 @@
+"""Plain array operations, shared out over the threads of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fcamine.engine.bits import fill
+from fcamine.engine.jit import kernel
+from fcamine.engine.run import Run
+from fcamine.engine.structs import Int64s
+
+
+def offsets_of(lengths: NDArray[np.integer]) -> Int64s:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def measured(measure: Callable[[Int64s, int, int], None], size: int, run: Run) -> Int64s:
+    """Offsets from a kernel that writes where each of some rows would end, were they the first."""
+    offsets = np.zeros(size + 1, np.int64)
+
+    def measure_part(start: int, stop: int) -> tuple[int, int]:
+        measure(offsets, start, stop)
+        return start, stop
+
+    parts = run.map_evenly(measure_part, size, size)
+    bases = np.cumsum([offsets[stop] for _, stop in parts])
+    later = [offsets[start + 1 : stop + 1] for start, stop in parts[1:]]
+    run.each(lambda i: np.add(later[i], bases[i], out=later[i]), range(len(later)))
+    return offsets
+
+
+def look_up(values: Int64s, rows: Int64s, run: Run, out: Int64s | None = None) -> Int64s:
+    """`values[rows]`, on the threads. `out` may be `rows` itself."""
+    found = np.empty_like(rows) if out is None else out
+
+    def gather(start: int, stop: int) -> None:
+        for first in range(start, stop, 1 << 15):
+            part = slice(first, min(first + (1 << 15), stop))
+            found[part] = values.take(rows[part])
+
+    run.map_range(gather, len(rows), 1 << 16)
+    return found
+
+
+def join(parts: list[Int64s], run: Run) -> Int64s:
+    """`np.concatenate` on the threads."""
+    starts = offsets_of(np.array([len(part) for part in parts]))
+    whole = np.empty(starts[-1], np.int64)
+
+    def copy(start: int, stop: int) -> None:
+        for i in range(start, stop):
+            whole[starts[i] : starts[i + 1]] = parts[i]
+
+    run.map_evenly(copy, len(parts), len(whole))
+    return whole
+
+
+def repeat(values: Int64s, starts: Int64s, run: Run) -> Int64s:
+    """`values[g]` at the positions `starts[g]:starts[g + 1]`, for few and long groups."""
+    repeated = np.empty(starts[-1], np.int64)
+
+    def write(start: int, stop: int) -> None:
+        _spread_all(values, np.clip(starts, start, stop), repeated[:stop])
+
+    run.map_evenly(write, len(repeated), len(repeated))
+    return repeated
+
+
+@kernel
+def _spread_all(values: Int64s, starts: Int64s, repeated: Int64s) -> None:
+    for group in range(len(values)):
+        fill(repeated[starts[group] : starts[group + 1]], values[group])
