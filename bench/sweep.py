@@ -23,14 +23,14 @@ from bench.tables import Row, at_least
 SHAPES = {
     "10 million short baskets": (partial(make.baskets, 10**7, 20_000, 3), 200, "fpgrowth eclat"),
     "long tail: a million items": (partial(make.baskets, 10**6, 10**6, 8), 10, "eclat"),
-    "long rows: 5,000 × 2,000 at 10%": (partial(make.uniform, 5000, 2000, 0.1), 20, "eclat"),
+    "long rows: 2,000 × 1,000 at 10%": (partial(make.uniform, 2000, 1000, 0.1), 12, "eclat"),
     "40 rows × 20,000 items": (partial(make.uniform, 40, 20_000, 0.1), 2, "carpenter"),
     "a million copies of 500 baskets": (
         partial(make.duplicated, 10**6, 500),
         2000,
         "fpgrowth eclat",
     ),
-    "dense noise: 100,000 × 30": (partial(make.uniform, 10**5, 30, 0.5), 2000, "fpgrowth eclat"),
+    "dense noise: 20,000 × 30": (partial(make.uniform, 20_000, 30, 0.5), 400, "fpgrowth"),
     "genomes": (make.genomes, 4, "eclat"),
     "1,000 small baskets": (partial(make.baskets, 1000, 200, 6), 3, "fpgrowth eclat"),
 }
@@ -118,7 +118,7 @@ def _calls(n_rows: int, folder: Path) -> dict[str, Callable[[], Any]]:
         "meet and join": lambda: (lattice.meet(0, last), lattice.join(1, last)),
         "plot": lambda: lattice.plot().figure.savefig(io.BytesIO(), format="svg"),
         "plot_rules": lambda: fm.plot_rules(rules).figure.savefig(io.BytesIO(), format="png"),
-        "to_dot": lattice.to_dot,
+        "to_dot, 300 concepts": partial(lattice.to_dot, max_concepts=300),
         "to_networkx": lattice.to_networkx,
         "ClosedItemsetFeatures.transform": partial(features.transform, data),
         "itemset.contains": partial(column.itemset.contains, 5),

@@ -10,7 +10,17 @@ import pandas as pd
 import pytest
 
 import fcamine as fm
-from fcamine.engine import keys, ordering, run, search, touch, transposed, transversals, twins
+from fcamine.engine import (
+    duplicates,
+    keys,
+    ordering,
+    run,
+    search,
+    touch,
+    transposed,
+    transversals,
+    twins,
+)
 from fcamine.engine.walk import walker
 from tests import naive
 from tests.strategies import as_family, random_rows
@@ -179,6 +189,13 @@ def test_transversals_across_words(algorithm, size):
     pairs = list(map(frozenset, itertools.product(*halves)))
     assert set(fm.minimal_transversals(halves, algorithm)["itemsets"]) == set(pairs)
     assert set(fm.minimal_transversals(pairs, algorithm)["itemsets"]) == halves
+
+
+@each_miner
+def test_duplicate_rows_merge(miner, definition, monkeypatch):
+    monkeypatch.setattr(duplicates, "SAMPLE_ROWS", 100)
+    rows = random_rows(7, 40, 200, 0.02) * 6 + random_rows(8, 30, 200, 0.02)
+    assert as_family(miner(rows, min_count=7)) == naive.non_empty(definition(rows, 7))
 
 
 def test_keys_that_collide_change_nothing(monkeypatch):

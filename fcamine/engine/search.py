@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 
 from fcamine.engine.database import Database
+from fcamine.engine.duplicates import merge_duplicates
 from fcamine.engine.remote import LOST, Crew, is_open
 from fcamine.engine.run import MANY, Run
 from fcamine.engine.tasks import LONG_SLICE, SHORT_SLICE, Order, Search, Task
@@ -28,6 +29,7 @@ def search(database: Database, query: Query, run: Run) -> Iterator[Part]:
 
 
 def open_search(database: Database, query: Query, run: Run) -> Search:
+    database = run.call(merge_duplicates, len(database.items), database)
     job = run.call(Search, len(database.items), database, query)
     run.charge(job.scratch_bytes)
     return job
