@@ -24,6 +24,7 @@ SUITES = {
     "tasks": scale.tasks,
     "limits": scale.limits,
     "shapes": sweep.shapes,
+    "pictures": sweep.pictures,
     "sweep": sweep.interfaces,
 }
 

@@ -41,7 +41,7 @@ def inputs() -> Iterator[Row]:
         100,
     )
 
-    orders = shapes.baskets(1_100_000, 50_000, 10)
+    orders = shapes.baskets(1_200_000, 50_000, 10)
     lines = pd.DataFrame(
         {"order": np.repeat(orders.index, np.diff(orders.offsets)), "item": orders.codes}
     )

@@ -17,8 +17,8 @@ import pandas as pd
 import fcamine as fm
 from bench import shapes as make
 from bench.itemsets import whole
-from bench.measure import as_lists, best, check_counts, pyfim
-from bench.tables import Row, at_least
+from bench.measure import as_lists, best, check_counts, data_path, fimi, pyfim
+from bench.tables import Row, at_least, at_most
 
 SHAPES = {
     "10 million short baskets": (partial(make.baskets, 10**7, 20_000, 3), 200, "fpgrowth eclat"),
@@ -51,6 +51,26 @@ def shapes() -> Iterator[Row]:
             "times faster": ratio,
             "bar": at_least(ratio, 1),
             "edges s": best(partial(_edges, data, min_count), runs=1).seconds,
+        }
+
+
+def pictures() -> Iterator[Row]:
+    """A diagram of 100 concepts, from the lattice to an SVG file."""
+    for name, data in (
+        ("numbers", fimi("mushroom")),
+        ("long names", fm.read(data_path("tables/mushroom.csv.gz"))),
+    ):
+        lattice = fm.iceberg_lattice(data, 0.3)
+        plot = partial(lattice.plot, max_concepts=100)
+        built = best(plot, id).seconds
+        saved = best(
+            lambda plot=plot: plot().figure.savefig(io.BytesIO(), format="svg"), id
+        ).seconds
+        yield {
+            "mushroom, items as": name,
+            "plot() s": built,
+            "with saving s": saved,
+            "bar": at_most(saved, 2),
         }
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
+from traceback import clear_frames
 from types import TracebackType
 from typing import Any, TypeVar
 
@@ -86,6 +87,8 @@ class Run:
         self._progress.close()
         if "pool" in self.__dict__:
             self.pool.shutdown(wait=kind is not KeyboardInterrupt, cancel_futures=True)
+        if isinstance(error, MemoryError | KeyboardInterrupt):
+            clear_frames(traceback)  # a notebook keeps the traceback, and with it all the rows
         if isinstance(error, MemoryError) and not isinstance(error, ResultTooLarge):
             raise self.too_large() from error
 
