@@ -6,10 +6,10 @@ import functools
 
 import numpy as np
 
-from fcamine.engine.bits import BLOCK, broadcast, less, load, store, total
+from fcamine.engine.bits import BLOCK, LANES, broadcast, broadcast_lanes, less, load, store, total
 from fcamine.engine.jit import helper, inline, kernel
 from fcamine.engine.run import Run
-from fcamine.engine.structs import Int64s
+from fcamine.engine.structs import Int32s, Int64s
 
 _FEW = 400
 
@@ -23,10 +23,10 @@ def group_rows(groups: Int64s, n_groups: int, run: Run) -> tuple[Int64s, Int64s]
     return starts, rows
 
 
-def group_of_each(starts: Int64s, run: Run) -> Int64s:
+def group_of_each(starts: Int64s, run: Run) -> Int32s:
     """The group of each position, given where the groups start."""
-    run.charge(8 * int(starts[-1]))
-    groups = np.empty(starts[-1], np.int64)
+    run.charge(4 * int(starts[-1]))
+    groups = np.empty(starts[-1], np.int32)
     run.map_range(lambda start, stop: _number(starts, groups, start, stop), len(starts) - 1)
     return groups
 
@@ -50,22 +50,17 @@ def _counting_sort(groups: Int64s, starts: Int64s, rows: Int64s, low: int, high:
 
 
 @kernel
-def _number(starts: Int64s, groups: Int64s, start: int, stop: int) -> None:
-    own = groups[: starts[stop]]
+def _number(starts: Int64s, groups: Int32s, start: int, stop: int) -> None:
+    """A short group is written as whole blocks, and the next one writes over the excess."""
     for group in range(start, stop):
-        spread(own, starts[group], starts[group + 1], group)
-
-
-@inline
-def spread(values: Int64s, start: int, stop: int, value: int) -> None:
-    """Fill a short range without a branch on its length. It spoils what follows, so go forward."""
-    if start + 3 * BLOCK <= len(values):
-        for block in range(3):
-            store(values, start + block * BLOCK, broadcast(value))
-        start += 3 * BLOCK
-    while start < stop:
-        values[start] = value
-        start += 1
+        position = starts[group]
+        if position + 2 * LANES <= starts[stop]:
+            store(groups, position, broadcast_lanes(group))
+            store(groups, position + LANES, broadcast_lanes(group))
+            position += 2 * LANES
+        while position < starts[group + 1]:
+            groups[position] = group
+            position += 1
 
 
 @inline

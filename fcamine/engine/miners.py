@@ -97,7 +97,7 @@ def _extremes_of_classes(database: Database, query: Query, run: Run) -> Itemsets
     chunk = gather(search(database, replace(wider, item_keys=item_keys(n_items)), run), run)
     found, classes = chunk.itemsets, group_keys(chunk.keys, run)
     del chunk
-    rows = touch.sieve(found, classes, len(classes), n_items, keep, run).rows
+    rows = touch.sieve(found, classes, len(classes), n_items, keep, run, is_ordered=False).rows
     if len(rows) < len(classes):
         survives = np.zeros(len(classes), bool)
         survives[rows] = True

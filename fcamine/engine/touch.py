@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fcamine.engine.arrays import join, offsets_of
-from fcamine.engine.bits import shift_right
+from fcamine.engine.bits import BLOCK, broadcast, equal, load, lowest_bit, shift_right, sign_bits
 from fcamine.engine.border import below_all_subsets
 from fcamine.engine.grouping import group_rows, sort_pairs
 from fcamine.engine.jit import inline, kernel
@@ -29,7 +29,7 @@ KEEP_ALL, KEEP_MINIMAL, KEEP_MAXIMAL = range(3)
 
 
 class Classes(NamedTuple):
-    """`rows[starts[c]:starts[c + 1]]` are the rows of class c, shortest first, in a fixed order."""
+    """`rows[starts[c]:starts[c + 1]]` are the rows of class c, shortest first."""
 
     starts: Int64s
     rows: Int64s
@@ -42,6 +42,7 @@ class _Sieve(Struct):
     rows: Int64s
     sizes: Int64s
     keep: int
+    is_ordered: bool
     large: int
     item_keys: Int64s
     marks: Int64s
@@ -49,9 +50,18 @@ class _Sieve(Struct):
 
 
 def sieve(
-    found: Itemsets, class_of: Int64s, n_classes: int, n_items: int, keep: int, run: Run
+    found: Itemsets,
+    class_of: Int64s,
+    n_classes: int,
+    n_items: int,
+    keep: int,
+    run: Run,
+    is_ordered: bool = True,
 ) -> Classes:
-    """Group the rows by class, and keep all, the minimal or the maximal ones of each."""
+    """Group the rows by class, and keep all, the minimal or the maximal ones of each.
+
+    With `is_ordered`, the order within a class does not depend on that of the rows.
+    """
     starts, rows = group_rows(class_of, n_classes, run)
     sizes = run.apply(np.subtract, np.empty(n_classes, np.int64), starts[1:], starts[:-1])
     keys = item_keys(n_items)
@@ -67,8 +77,9 @@ def sieve(
 
     def work(start: int, stop: int) -> None:
         state = _Sieve(sets=found.sets, counts=found.counts, starts=starts, rows=rows, sizes=sizes)
+        state.is_ordered = is_ordered
         state.keep, state.large, state.item_keys = keep, LARGE_CLASS, keys
-        state.marks, state.scratch = np.full(n_items, -1), np.empty(largest, np.int64)
+        state.marks, state.scratch = np.full(n_items, -1), np.empty(largest + BLOCK, np.int64)
         while start < stop:
             start = _sieve_classes(state, start, stop)
             run.charge(0)
@@ -108,7 +119,9 @@ def _sort_by_length(state: _Sieve, rows: Int64s) -> int:
         row = rows[i]
         if row >= 0:
             length = sets.offsets[row + 1] - sets.offsets[row]
-            rank = length << 40 | shift_right(key_of(sets, row, state.item_keys), 24)
+            rank = length << 40
+            if state.is_ordered:
+                rank |= shift_right(key_of(sets, row, state.item_keys), 24)
             rows[size], ranks[size] = row, -rank if state.keep == KEEP_MAXIMAL else rank
             size += 1
     sort_pairs(ranks[:size], rows)
@@ -131,17 +144,27 @@ def _keep_extremes(state: _Sieve, rows: Int64s) -> int:
             signature |= 1 << (item_at(sets, position) & 63)
             position += 1
         signature ^= flip
-        j = 0
+        j = _next_within(signatures[: n_rivals + BLOCK], 0, signature)
         while j < n_rivals:
-            if signatures[j] & ~signature == 0:
-                small, large = (row, rows[j]) if flip else (rows[j], row)
-                if _subsumes(state, large, small):
-                    break
-            j += 1
-        if j == n_rivals:
+            small, large = (row, rows[j]) if flip else (rows[j], row)
+            if _subsumes(state, large, small):
+                break
+            j = _next_within(signatures[: n_rivals + BLOCK], j + 1, signature)
+        if j >= n_rivals:
             rows[n_kept], signatures[n_kept] = row, signature
             n_kept += 1
     return n_kept
+
+
+@inline
+def _next_within(signatures: Int64s, start: int, own: int) -> int:
+    """The first signature from `start` on that lies in this one, or a place in the spare block."""
+    while start + BLOCK < len(signatures):
+        hits = sign_bits(equal(load(signatures, start) & broadcast(~own), broadcast(0)))
+        if hits:
+            return start + lowest_bit(hits)
+        start += BLOCK
+    return start
 
 
 @inline

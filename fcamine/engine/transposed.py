@@ -46,7 +46,7 @@ def search_rows(database: Database, query: Query, run: Run) -> Iterator[Part]:
     n_items, n_rows = len(database.counts), len(database.weights)
     row_of_cell = group_of_each(database.offsets, run)
     starts, cells = group_rows(database.items.astype(np.int64), n_items, run)
-    holders, ones = row_of_cell[cells].astype(np.int32), np.ones(n_items, np.int64)
+    holders, ones = row_of_cell[cells], np.ones(n_items, np.int64)
     turned = Database(starts, holders, ones, database.lengths, n_items)
     turned, rows = keep_items(turned, np.arange(n_rows))
     weights = database.weights[rows]

@@ -76,4 +76,6 @@ def read_csv(path: Path, sep: str) -> pd.DataFrame:
                 column.rename(from_text(name) if name.startswith(("'", VALUE)) else name)
             )
     frame = pd.concat(columns, axis=1)
+    if list(frame) == ["parent", "child"] and frame.equals(frame.select_dtypes(int) % 2**31):
+        frame = frame.astype(np.int32)  # a lattice's edges
     return frame.set_index(levels) if levels else frame

@@ -94,13 +94,13 @@ class Lattice:
         iceberg = self._iceberg
         generators, starts = iceberg.classes
         with iceberg.run("generators") as run:
-            concept = group_of_each(starts, run)
+            concept = group_of_each(starts, run).astype(np.int64)
             frame = itemset_frame(generators, iceberg.labels, iceberg.n, run, concept=concept)
         return self._lend(frame)
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        """`parent, child`, by child and then by parent. The parent has the smaller itemset."""
+        """`parent, child`, as int32, by child and then parent. The parent has fewer items."""
         starts, parent = self._iceberg.up
         with self._iceberg.run("edges") as run:
             child = group_of_each(starts, run)

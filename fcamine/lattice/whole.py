@@ -34,7 +34,10 @@ class WithBottom(Iceberg):
     def up(self) -> Links:
         starts, ids = self.frequent.up
         childless = np.flatnonzero(np.bincount(ids, minlength=len(starts) - 1) == 0)
-        return Links(np.append(starts, len(ids) + len(childless)), np.append(ids, childless))
+        return Links(
+            np.append(starts, len(ids) + len(childless)),
+            np.concatenate([ids, childless], dtype=np.int32),
+        )
 
     @cached_property
     def classes(self) -> Generators:

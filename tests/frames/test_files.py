@@ -53,7 +53,7 @@ def results():
         "itemsets": itemsets,
         "concepts": itemsets.rename_axis("concept"),
         "generators": itemsets.assign(concept=np.arange(6, dtype=np.int64)),
-        "edges": pd.DataFrame({"parent": [0, 0, 1], "child": [1, 2, 3]}),
+        "edges": pd.DataFrame({"parent": [0, 0, 1], "child": [1, 2, 3]}, dtype="int32"),
         "rules": rules,
         "motifs": pd.DataFrame({"motif": ["1.2", "007", "NA", "-A.C"], "count": [4, 3, 2, 2]}),
         "transversals": itemsets[["itemsets"]],

@@ -16,7 +16,7 @@ from fcamine.engine.miners import gather
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
 from fcamine.engine.sets import Itemsets, take_itemsets
-from fcamine.engine.structs import Int64s
+from fcamine.engine.structs import Int32s, Int64s
 from fcamine.engine.twins import find_twins
 from fcamine.engine.walk.tree import COVERS, GENERATORS
 from fcamine.engine.walk.walker import Query
@@ -37,9 +37,9 @@ class Links(NamedTuple):
     """Concept c is linked to `ids[starts[c]:starts[c + 1]]`, which ascend."""
 
     starts: Int64s
-    ids: Int64s
+    ids: Int32s
 
-    def of(self, concept: int) -> Int64s:
+    def of(self, concept: int) -> Int32s:
         return self.ids[self.starts[concept] : self.starts[concept + 1]]
 
 
@@ -102,5 +102,5 @@ def generators_by_snow(
 
 def reverse(links: Links, run: Run) -> Links:
     """The children of each concept, from the parents of each."""
-    starts, edges = group_rows(links.ids, len(links.starts) - 1, run)
+    starts, edges = group_rows(links.ids.astype(np.int64), len(links.starts) - 1, run)
     return Links(starts, group_of_each(links.starts, run)[edges])

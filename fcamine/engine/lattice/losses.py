@@ -19,7 +19,7 @@ from fcamine.engine.lattice.hasse import Links
 from fcamine.engine.rules.pairs import WORK_BUDGET, slices
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at
-from fcamine.engine.structs import Bytes, Floats, Int64s, Struct, Table, table
+from fcamine.engine.structs import Bytes, Floats, Int32s, Int64s, Struct, Table, table
 
 _POWERS_OF_A_HALF = np.ldexp(1.0, -np.arange(1023))  # the normal floats
 
@@ -100,7 +100,7 @@ def least_losses(
 
 @kernel
 def _pass_up(
-    offsets: Int64s, counts: Int64s, starts: Int64s, ids: Int64s, sums: Sums, first: int, stop: int
+    offsets: Int64s, counts: Int64s, starts: Int64s, ids: Int32s, sums: Sums, first: int, stop: int
 ) -> None:
     for child in range(first, stop):
         length = offsets[child + 1] - offsets[child]

@@ -26,7 +26,7 @@ class Classes(Struct):
     """The closure of generator g is row `owners[g]` of `intents`."""
 
     generators: Index
-    owners: Int64s
+    owners: Int32s
     intents: Sets
 
 
@@ -41,7 +41,7 @@ def proper_premises(
     )
     longest = int(np.diff(intents.offsets).max(initial=0)) + 1
     step = 1 + _ITEMS_PER_SLICE // longest
-    lengths = np.empty_like(classes.owners)
+    lengths = np.empty(len(classes.owners), np.int64)
 
     def conclude(start: int, stop: int) -> list[Int32s]:
         marks, found = np.full(n_items, -1), np.empty(min(step, stop - start) * longest, np.int32)

@@ -10,8 +10,18 @@ from __future__ import annotations
 import numpy as np
 
 from fcamine.engine.arrays import offsets_of
-from fcamine.engine.bits import LANES, broadcast_lanes, less, load_lanes, popcount, sign_bits
-from fcamine.engine.grouping import sort_pairs, spread
+from fcamine.engine.bits import (
+    BLOCK,
+    LANES,
+    broadcast,
+    broadcast_lanes,
+    less,
+    load_lanes,
+    popcount,
+    sign_bits,
+    store,
+)
+from fcamine.engine.grouping import sort_pairs
 from fcamine.engine.jit import kernel
 from fcamine.engine.keys import SetIndex, find_all
 from fcamine.engine.run import Run
@@ -24,7 +34,7 @@ _FEW = 2 * LANES
 
 def parents_from_generators(
     index: SetIndex, generators: Sets, starts: Int64s, run: Run
-) -> tuple[Int64s, Int64s]:
+) -> tuple[Int64s, Int32s]:
     """Where each concept's parents start, and the parents, ascending for each concept."""
     n_parents = np.zeros(len(index.keys) + 1, np.int64)
 
@@ -34,7 +44,7 @@ def parents_from_generators(
         ids, end = np.empty(size + _FEW, np.int32), 0
         for faces in dualize(generators, starts, range(start, stop), len(index.item_keys), run):
             n_faces, own = len(faces.sets), slice(faces.first, faces.first + len(faces.starts) - 1)
-            run.charge(12 * n_faces, n_faces)
+            run.charge(8 * n_faces, n_faces)
             if end + n_faces + _FEW > len(ids):
                 ids = np.concatenate([ids, np.empty(len(ids) + n_faces, np.int32)])
             keys = np.empty(n_faces, np.int64)
@@ -47,20 +57,21 @@ def parents_from_generators(
 
     pieces = run.map_range(find_parents, len(index.keys))
     parent_starts = np.cumsum(n_parents, out=n_parents)
-    parents = np.empty(parent_starts[-1], np.int64)
+    parents = np.empty(parent_starts[-1], np.int32)
     run.each(lambda piece: _sort_each(parent_starts, parents, *piece), pieces)
     run.charge(-4 * len(parents))
     return parent_starts, parents
 
 
-def sorted_parents(starts: Int64s, parents: Int64s, run: Run) -> Int64s:
-    ids = np.append(parents.astype(np.int32), np.zeros(_FEW, np.int32))
+def sorted_parents(starts: Int64s, unsorted: Int64s, run: Run) -> Int32s:
+    ids = np.concatenate([unsorted, np.zeros(_FEW, np.int32)], dtype=np.int32)
+    parents = np.empty(len(unsorted), np.int32)
     run.map_range(lambda a, b: _sort_each(starts, parents, a, b, ids[starts[a] :]), len(starts) - 1)
     return parents
 
 
 def generators_from_parents(
-    concepts: Sets, lowest: int, parent_starts: Int64s, parents: Int64s, n_items: int, run: Run
+    concepts: Sets, lowest: int, parent_starts: Int64s, parents: Int32s, n_items: int, run: Run
 ) -> tuple[Sets, Int64s]:
     """The generators of the concepts from `lowest` on, in no fixed order, and their concepts."""
     lengths = np.diff(concepts.offsets)
@@ -91,7 +102,14 @@ def _subtract_faces(
     faces: Sets, starts: Int64s, concept_keys: Int64s, item_keys: Int64s, keys: Int64s
 ) -> None:
     for concept in range(len(starts) - 1):
-        spread(keys, starts[concept], starts[concept + 1], concept_keys[concept])
+        face = starts[concept]
+        if face + 3 * BLOCK <= len(keys):  # the next concept writes over the excess
+            for block in range(3):
+                store(keys, face + block * BLOCK, broadcast(concept_keys[concept]))
+            face += 3 * BLOCK
+        while face < starts[concept + 1]:
+            keys[face] = concept_keys[concept]
+            face += 1
     offsets = faces.offsets
     for face in range(len(keys)):
         keys[face] -= item_keys[item_at(faces, offsets[face])]
@@ -101,19 +119,28 @@ def _subtract_faces(
             position += 1
 
 
-@kernel
-def _sort_each(starts: Int64s, parents: Int64s, start: int, stop: int, ids: Int32s) -> None:
+def _sort_each(starts: Int64s, parents: Int32s, start: int, stop: int, ids: Int32s) -> None:
     """Copy the ids of these concepts, each list in order. `_FEW` spare ids follow the last."""
+    _sort_lists(starts, parents, start, stop, ids, np.empty(len(starts), np.int64))
+
+
+@kernel
+def _sort_lists(
+    starts: Int64s, parents: Int32s, start: int, stop: int, ids: Int32s, spare: Int64s
+) -> None:
     for concept in range(start, stop):
         own = parents[starts[concept] : starts[concept + 1]]
-        given, i = ids[starts[concept] - starts[start] :], 0
+        given = ids[starts[concept] - starts[start] :]
         if len(own) > _FEW:
-            while i < len(own):
-                own[i] = given[i]
-                i += 1
-            sort_pairs(own, own)
+            keys = spare[: len(own)]
+            for i in range(len(own)):
+                keys[i] = given[i]
+            sort_pairs(keys, keys)
+            for i in range(len(own)):
+                own[i] = keys[i]
             continue
         low, high, present = load_lanes(given, 0), load_lanes(given, LANES), (1 << len(own)) - 1
+        i = 0
         while i < len(own):  # by rank, which needs no branch on the ids
             value = broadcast_lanes(given[i])
             smaller = sign_bits(less(low, value)) | sign_bits(less(high, value)) << LANES
@@ -123,7 +150,7 @@ def _sort_each(starts: Int64s, parents: Int64s, start: int, stop: int, ids: Int3
 
 @kernel
 def _write_faces(
-    concepts: Sets, first: int, starts: Int64s, parents: Int64s, marks: Int64s, faces: Sets
+    concepts: Sets, first: int, starts: Int64s, parents: Int32s, marks: Int64s, faces: Sets
 ) -> None:
     offsets, end = concepts.offsets, 0
     for group in range(len(starts) - 1):

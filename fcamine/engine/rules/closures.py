@@ -38,7 +38,7 @@ class Closures(Struct):
     concepts: Sets
     counts: Int64s
     parent_starts: Int64s
-    parents: Int64s
+    parents: Int32s
     single_bits: Int64s
     signatures: Int64s
     item_keys: Int64s
@@ -56,7 +56,7 @@ class Probe(Struct):
 
 
 def build_closures(
-    concepts: Itemsets, parent_starts: Int64s, parents: Int64s, n_items: int, run: Run
+    concepts: Itemsets, parent_starts: Int64s, parents: Int32s, n_items: int, run: Run
 ) -> Closures:
     size = len(concepts.counts)
     closures = Closures(

@@ -37,7 +37,7 @@ class Descent(Struct):
     concepts: Sets
     counts: Int64s
     child_starts: Int64s
-    children: Int64s
+    children: Int32s
     min_confidence: float
     to_own: bool
     to_children: bool

@@ -16,7 +16,7 @@ from fcamine.engine.jit import kernel
 from fcamine.engine.miners import GENERATORS, Query, mine
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, make_sets, take_itemsets
-from fcamine.engine.structs import Int64s
+from fcamine.engine.structs import Int32s, Int64s
 
 MOST_TRANSACTIONS = 1 << 30
 """Up to this total weight, the two digits fit in a word."""
@@ -51,7 +51,7 @@ def mine_predictors(
 def read_predictors(
     concepts: Itemsets,
     parent_starts: Int64s,
-    parents: Int64s,
+    parents: Int32s,
     generators: Itemsets,
     generator_starts: Int64s,
     target: int,
@@ -73,7 +73,7 @@ def _holds(sets: Sets, item: int) -> np.ndarray:
 
 
 @kernel
-def _pass_up(parent_starts: Int64s, parents: Int64s, counts: Int64s) -> None:
+def _pass_up(parent_starts: Int64s, parents: Int32s, counts: Int64s) -> None:
     for concept in range(len(counts) - 1, 0, -1):
         for edge in range(parent_starts[concept], parent_starts[concept + 1]):
             if counts[concept] > counts[parents[edge]]:

@@ -30,6 +30,9 @@ from fcamine.engine.walk.tree import (
     has_scratch,
 )
 
+_N_SPARE = 8
+"""With one spare column, each dropped cell would wait for the one before."""
+
 
 @inline
 def project(
@@ -66,10 +69,10 @@ def _from_sparse(walk: Walk, parent: Node, position: int, node: Node) -> None:
             columns[i] = walk.tally[columns[i]]
         return
 
-    # The slots map the parent's positions to the child's. Dropped entries go to a spare one.
+    # The slots map the parent's positions to the child's. Dropped entries go to spare ones.
     slots = walk.slots
     for i in range(-walk.n_touched):
-        slots[i] = len(node.items)
+        slots[i] = len(node.items) + (i & (_N_SPARE - 1))
     for i in range(walk.n_touched):
         slots[walk.band[i]] = len(node.items)
     for i in range(len(node.items)):
@@ -150,10 +153,10 @@ def _pack_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
         for i in range(len(rows)):
             count_powers(parent.weights[rows[i]], places)
     n_words = words_needed(places)
-    if not has_scratch(walk, node, (n_entries + 3) * n_words):
+    if not has_scratch(walk, node, (n_entries + _N_SPARE + 2) * n_words):
         return
     shifts, tidset = carve(walk, node, n_words), carve(walk, node, n_words)
-    matrix = carve(walk, node, (n_entries + 1) * n_words)
+    matrix = carve(walk, node, (n_entries + _N_SPARE) * n_words)
     lay_out(places, shifts, tidset)
     fill(matrix, 0)
 
