@@ -157,7 +157,8 @@ class Run:
         """
         n_parts = 1
         if size >= 2 * least:
-            n_parts = max(min(size // least, _PIECES_PER_THREAD * self.n_jobs), size // most)
+            n_shared = _PIECES_PER_THREAD * self.n_jobs if self.n_jobs > 1 else 1
+            n_parts = max(min(size // least, n_shared), size // most)
         return self.each(lambda part: function(*part), _parts(size, n_parts))
 
     def map_evenly(self, function: Callable[[int, int], T], size: int, effort: int) -> list[T]:

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from fcamine.engine.bits import popcount
 from fcamine.engine.jit import inline, kernel
+from fcamine.engine.sets import item_at, put_item
 from fcamine.engine.structs import Int64s
 from fcamine.engine.transversals.hypergraph import (
     DONE,
@@ -51,6 +52,9 @@ def dualize(batch: Batch) -> int:
                 emit_singletons(batch, edges.data[edges.offsets[first] * edges.width :], length)
                 finish(batch)
                 continue
+            if last - first == 2 and _dualize_pair(batch, first):
+                finish(batch)
+                continue
             load(batch)
             batch.stage, batch.edge = LOADED, first
             batch.allowance = batch.patience + _SHARE_OF_EDGE * (last - first) * (
@@ -61,6 +65,36 @@ def dualize(batch: Batch) -> int:
             return status
         finish(batch)
     return DONE
+
+
+@inline
+def _dualize_pair(batch: Batch, first: int) -> bool:
+    """Two edges need no bit sets: each shared item, and each pair of others. False if too many."""
+    edges, found, degrees = batch.edges, batch.found, batch.degrees
+    start, middle, stop = edges.offsets[first], edges.offsets[first + 1], edges.offsets[first + 2]
+    most = (middle - start) * (stop - middle)
+    if not has_room(batch, most + 1, 2 * most + 1):
+        return False
+    for position in range(start, middle):
+        degrees[item_at(edges, position)] = 1
+    others, n_others, row = batch.vertices, 0, batch.n_found
+    end = found.offsets[row]
+    for position in range(middle, stop):
+        others[n_others] = item = item_at(edges, position)
+        is_shared, degrees[item] = degrees[item], 0
+        put_item(found, end, item)
+        found.offsets[row + 1] = end + 1
+        row, end, n_others = row + is_shared, end + is_shared, n_others + 1 - is_shared
+    for position in range(start, middle):
+        item = item_at(edges, position)
+        for i in range(n_others * degrees[item]):
+            put_item(found, end, item)
+            put_item(found, end + 1, others[i])
+            row, end = row + 1, end + 2
+            found.offsets[row] = end
+        degrees[item] = 0
+    batch.n_found = row
+    return True
 
 
 @inline
