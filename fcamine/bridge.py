@@ -12,7 +12,7 @@ from fcamine.data import Transactions
 from fcamine.engine.database import Database
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets
-from fcamine.engine.structs import Int64s
+from fcamine.engine.structs import Int64s, blank
 from fcamine.frames import ItemsetArray
 from fcamine.options import item_list
 
@@ -50,7 +50,7 @@ def itemset_frame(
 ) -> pd.DataFrame:
     """The frame takes over the arrays."""
     columns = {
-        "support": run.apply(np.divide, np.empty(len(found.counts)), found.counts, max(n, 1)),
+        "support": run.apply(np.divide, blank(len(found.counts), float), found.counts, max(n, 1)),
         "itemsets": itemset_column(found.sets, labels),
         "count": found.counts,
     }

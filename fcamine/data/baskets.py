@@ -31,8 +31,7 @@ def encode_baskets(data: Any) -> Encoded:
 def _number_integers(items: list[Any]) -> tuple[np.ndarray, np.ndarray]:
     """The quick way, which fails on the first item that is no integer."""
     codes, values = pd.factorize(np.asarray(array("q", items)))
-    firsts = np.empty(len(values), np.int64)
-    firsts[codes[::-1]] = np.arange(len(codes))[::-1]
+    firsts = np.searchsorted(np.maximum.accumulate(codes), np.arange(len(values)))
     return codes, object_array(map(items.__getitem__, firsts.tolist()))
 
 

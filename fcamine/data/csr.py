@@ -31,11 +31,9 @@ def compress(
     key_type: Any = np.uint32 if n_rows.bit_length() + shift <= 32 else np.int64
     keys = np.left_shift(rows, shift, dtype=key_type, casting="unsafe")
     np.bitwise_or(keys, codes, out=keys, dtype=key_type, casting="unsafe")
-    keys.sort()
-    distinct = np.ones(len(keys), bool)
-    np.not_equal(keys[1:], keys[:-1], out=distinct[1:])
-    if not distinct.all():
-        keys = keys[distinct]
+    if not (keys[1:] > keys[:-1]).all():
+        keys.sort()
+        keys = keys[np.append(True, keys[1:] != keys[:-1])]
     offsets = np.searchsorted(keys, np.arange(n_rows + 1, dtype=key_type) << shift)
     codes = np.bitwise_and(keys, (1 << shift) - 1, out=keys).astype(np.int32)
     return offsets, codes

@@ -10,18 +10,20 @@ from numpy.typing import NDArray
 from fcamine.engine.bits import fill
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
-from fcamine.engine.structs import Int64s
+from fcamine.engine.structs import Int64s, blank
 
 
 def offsets_of(lengths: NDArray[np.integer]) -> Int64s:
-    offsets = np.zeros(len(lengths) + 1, np.int64)
+    offsets = blank(len(lengths) + 1)
+    offsets[0] = 0
     np.cumsum(lengths, out=offsets[1:])
     return offsets
 
 
 def measured(measure: Callable[[Int64s, int, int], None], size: int, run: Run) -> Int64s:
     """Offsets from a kernel that writes where each of some rows would end, were they the first."""
-    offsets = np.zeros(size + 1, np.int64)
+    offsets = blank(size + 1)
+    offsets[0] = 0
 
     def measure_part(start: int, stop: int) -> tuple[int, int]:
         measure(offsets, start, stop)
@@ -36,7 +38,7 @@ def measured(measure: Callable[[Int64s, int, int], None], size: int, run: Run) -
 
 def look_up(values: Int64s, rows: Int64s, run: Run, out: Int64s | None = None) -> Int64s:
     """`values[rows]`, on the threads. `out` may be `rows` itself."""
-    found = np.empty_like(rows) if out is None else out
+    found = blank(len(rows)) if out is None else out
 
     def gather(start: int, stop: int) -> None:
         for first in range(start, stop, 1 << 15):
@@ -50,7 +52,7 @@ def look_up(values: Int64s, rows: Int64s, run: Run, out: Int64s | None = None) -
 def join(parts: list[Int64s], run: Run) -> Int64s:
     """`np.concatenate` on the threads."""
     starts = offsets_of(np.array([len(part) for part in parts]))
-    whole = np.empty(starts[-1], np.int64)
+    whole = blank(starts[-1])
 
     def copy(start: int, stop: int) -> None:
         for i in range(start, stop):
@@ -62,7 +64,7 @@ def join(parts: list[Int64s], run: Run) -> Int64s:
 
 def repeat(values: Int64s, starts: Int64s, run: Run) -> Int64s:
     """`values[g]` at the positions `starts[g]:starts[g + 1]`, for few and long groups."""
-    repeated = np.empty(starts[-1], np.int64)
+    repeated = blank(starts[-1])
 
     def write(start: int, stop: int) -> None:
         _spread_all(values, np.clip(starts, start, stop), repeated[:stop])

@@ -9,7 +9,7 @@ import numpy as np
 from fcamine.engine.bits import BLOCK, LANES, broadcast, broadcast_lanes, less, load, store, total
 from fcamine.engine.jit import helper, inline, kernel
 from fcamine.engine.run import Run
-from fcamine.engine.structs import Int32s, Int64s
+from fcamine.engine.structs import Int32s, Int64s, blank
 
 _FEW = 400
 
@@ -17,7 +17,7 @@ _FEW = 400
 def group_rows(groups: Int64s, n_groups: int, run: Run) -> tuple[Int64s, Int64s]:
     """`starts` and `rows` such that `rows[starts[g]:starts[g + 1]]` are, ascending, those of g."""
     run.charge(8 * (n_groups + len(groups)))
-    starts, rows = np.zeros(n_groups + 1, np.int64), np.empty_like(groups)
+    starts, rows = np.zeros(n_groups + 1, np.int64), blank(len(groups))
     starts[-1] = len(groups)
     run.map_evenly(functools.partial(_counting_sort, groups, starts, rows), n_groups, len(groups))
     return starts, rows
@@ -26,7 +26,7 @@ def group_rows(groups: Int64s, n_groups: int, run: Run) -> tuple[Int64s, Int64s]
 def group_of_each(starts: Int64s, run: Run) -> Int32s:
     """The group of each position, given where the groups start."""
     run.charge(4 * int(starts[-1]))
-    groups = np.empty(starts[-1], np.int32)
+    groups = blank(starts[-1], np.int32)
     run.map_range(lambda start, stop: _number(starts, groups, start, stop), len(starts) - 1)
     return groups
 

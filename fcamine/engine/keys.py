@@ -28,7 +28,7 @@ from fcamine.engine.bits import (
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets, item_at
-from fcamine.engine.structs import Int64s, aligned
+from fcamine.engine.structs import Int64s, aligned, blank
 
 _BUCKET = 8
 """Slots in a cache line. A slot holds a tag, the low half of a key made odd, and a row plus one."""
@@ -55,7 +55,7 @@ def item_keys(n_items: int, seed: int = 0) -> Int64s:
 def index_sets(sets: Sets, n_items: int, run: Run) -> SetIndex:
     """Index distinct sets, under the first seed whose keys it can all tell apart."""
     run.charge(8 * len(sets))
-    keys = np.empty(len(sets), np.int64)
+    keys = blank(len(sets))
     for seed in itertools.count():
         of_items = item_keys(n_items, seed)
         slots = _blank_slots(len(keys), run)
@@ -69,7 +69,7 @@ def index_sets(sets: Sets, n_items: int, run: Run) -> SetIndex:
 def group_keys(keys: Int64s, run: Run) -> Int64s:
     """For each row, one row that stands for all with its key (and, rarely, for a few others)."""
     run.charge(keys.nbytes)
-    leaders, slots = np.empty_like(keys), _blank_slots(len(keys), run)
+    leaders, slots = blank(len(keys)), _blank_slots(len(keys), run)
     run.map_range(functools.partial(_insert_all, slots, keys, leaders), len(keys))
     run.charge(-slots.nbytes)
     return leaders

@@ -11,7 +11,7 @@ from fcamine.engine.bits import prefetch
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets, blank_sets, copy_bytes
-from fcamine.engine.structs import Int64s, Struct, Table, table
+from fcamine.engine.structs import Int64s, Struct, Table, blank, table
 from fcamine.engine.walk.walker import Chunk
 
 _ROWS_PER_THREAD = 1 << 16
@@ -52,9 +52,9 @@ def sort_by_count(chunks: list[Chunk], run: Run) -> Chunk:
         buckets[name] = buckets["end"] - buckets[name]
     n_positions = int(buckets["end"][-1, -1])
 
-    sets = blank_sets(np.empty(n_rows + 1, np.int64), n_positions, width)
+    sets = blank_sets(blank(n_rows + 1), n_positions, width)
     sets.offsets[-1] = n_positions
-    keys = np.empty(n_rows * has_keys, np.int64)
+    keys = blank(n_rows * has_keys)
 
     def scatter(group: int) -> None:
         for chunk in groups[group]:

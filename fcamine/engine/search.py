@@ -39,8 +39,9 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
     def on_thread(task: Task) -> Future[Chunk]:
         return run.pool.submit(job.work, task, LONG_SLICE if task.walker else SHORT_SLICE)
 
-    tasks = job.first_tasks()
-    if is_open(run.resources.executor):
+    is_local = not is_open(run.resources.executor)
+    tasks = job.first_tasks(is_local)
+    if not is_local:
         with Crew(job, run) as crew:
             yield from _share(tasks, crew.size, crew.submit, on_thread, run)
         return

@@ -13,7 +13,7 @@ from fcamine.engine.arrays import look_up, measured, offsets_of
 from fcamine.engine.bits import BLOCK_BYTES, load, load_int32, store, store_int32
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.run import Run
-from fcamine.engine.structs import Bytes, Int64s, Struct
+from fcamine.engine.structs import Bytes, Int64s, Struct, blank
 
 _DTYPES = {1: np.uint8, 2: np.uint16, 4: np.int32}
 
@@ -74,7 +74,7 @@ def width_for(n_items: int) -> int:
 
 def blank_sets(offsets: Int64s, n_positions: int, width: int) -> Sets:
     """Sets with room for `n_positions` items, which are still to be written."""
-    data = np.empty(n_positions * width + BLOCK_BYTES, np.uint8)
+    data = blank(n_positions * width + BLOCK_BYTES, np.uint8)
     return Sets(offsets=offsets, data=data, width=width)
 
 

@@ -24,6 +24,7 @@ Int64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Int32 = typing.Annotated[int, np.int32]
 
+_HUGE_PAGE = 1 << 21
 S = TypeVar("S", bound="Struct")
 
 
@@ -92,6 +93,16 @@ def table(cls: type[Struct], size: int) -> Any:
 def record(struct: Struct) -> Any:
     """The struct as a row for a table. It must be kept alive for as long as that row is used."""
     return np.frombuffer(struct.__dict__["memory"], struct._dtype)[0]
+
+
+def blank(size: int, dtype: Any = np.int64) -> Any:
+    """As `np.empty`, but a large array lies wholly on huge pages, which fault far more cheaply."""
+    n_bytes = int(size) * np.dtype(dtype).itemsize
+    if n_bytes < 2 * _HUGE_PAGE:
+        return np.empty(size, dtype)
+    memory = np.empty(n_bytes + 2 * _HUGE_PAGE, np.uint8)
+    start = -memory.ctypes.data % _HUGE_PAGE
+    return memory[start : start + n_bytes].view(dtype)
 
 
 def aligned(words: Int64s) -> Int64s:

@@ -55,8 +55,10 @@ class Search:
         walkers = self.root, *self.walkers
         return sum(walker.scratch_bytes - 8 * FIRST_SCRATCH for walker in walkers)
 
-    def first_tasks(self) -> list[Task]:
-        return [Task(self.root.ranges())] if self.root.walk.depth == 1 else []
+    def first_tasks(self, is_local: bool = True) -> list[Task]:
+        """The whole walk, or nothing. If it stays in this process, the root's walker goes on."""
+        walker = self.root if is_local else None
+        return [Task(self.root.ranges(), walker)] if self.root.walk.depth == 1 else []
 
     def work(self, task: Task, budget: int) -> Chunk:
         """Do one slice of a task. A task that is done has no ranges left."""
@@ -71,9 +73,9 @@ class Search:
         return chunk
 
     def release(self, task: Task) -> None:
-        if task.walker:
+        if task.walker and task.walker is not self.root:  # the root lives in its scratch
             self._idle.append(task.walker)
-            task.walker = None
+        task.walker = None
 
     def _idle_walker(self) -> Walker:
         try:

@@ -20,7 +20,7 @@ from fcamine.engine.jit import inline, kernel
 from fcamine.engine.keys import index_sets, item_keys, key_of
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at, take_itemsets
-from fcamine.engine.structs import Int64s, Struct
+from fcamine.engine.structs import Int64s, Struct, blank
 
 LARGE_CLASS = 2048
 """Above this size, looking up a row's subsets is quicker than comparing it with its class."""
@@ -63,7 +63,7 @@ def sieve(
     With `is_ordered`, the order within a class does not depend on that of the rows.
     """
     starts, rows = group_rows(class_of, n_classes, run)
-    sizes = run.apply(np.subtract, np.empty(n_classes, np.int64), starts[1:], starts[:-1])
+    sizes = run.apply(np.subtract, blank(n_classes), starts[1:], starts[:-1])
     keys = item_keys(n_items)
     largest = int(sizes.max(initial=0))
     if largest <= 1:

@@ -26,7 +26,7 @@ from fcamine.engine.jit import kernel
 from fcamine.engine.keys import SetIndex, find_all
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets, blank_sets, concatenate, item_at, put_item
-from fcamine.engine.structs import Int32s, Int64s
+from fcamine.engine.structs import Int32s, Int64s, blank
 from fcamine.engine.transversals import dualize
 
 _FEW = 2 * LANES
@@ -41,7 +41,7 @@ def parents_from_generators(
     def find_parents(start: int, stop: int) -> tuple[int, int, Int32s]:
         # A concept with one generator has a parent for each of its items, so this is a good guess.
         size = generators.offsets[starts[stop]] - generators.offsets[starts[start]]
-        ids, end = np.empty(size + _FEW, np.int32), 0
+        ids, end = blank(size + _FEW, np.int32), 0
         for faces in dualize(generators, starts, range(start, stop), len(index.item_keys), run):
             n_faces, own = len(faces.sets), slice(faces.first, faces.first + len(faces.starts) - 1)
             run.charge(8 * n_faces, n_faces)
@@ -57,7 +57,7 @@ def parents_from_generators(
 
     pieces = run.map_range(find_parents, len(index.keys))
     parent_starts = np.cumsum(n_parents, out=n_parents)
-    parents = np.empty(parent_starts[-1], np.int32)
+    parents = blank(parent_starts[-1], np.int32)
     run.each(lambda piece: _sort_each(parent_starts, parents, *piece), pieces)
     run.charge(-4 * len(parents))
     return parent_starts, parents

@@ -10,7 +10,7 @@ import numpy as np
 from fcamine.engine.bits import BLOCK
 from fcamine.engine.database import Database
 from fcamine.engine.sets import Itemsets, Sets, blank_sets, width_for
-from fcamine.engine.structs import Int64s, aligned, record, table
+from fcamine.engine.structs import Int64s, aligned, blank, record, table
 from fcamine.engine.walk.deliver import BAND, STRIDE
 from fcamine.engine.walk.step import DONE, OUTPUT_FULL, SCRATCH_FULL, advance_kernel
 from fcamine.engine.walk.tree import (
@@ -182,8 +182,8 @@ class Walker:
         n_positions = int(n_rows * min(mean_length, 64)) + 2 * walk.wanted_rows * walk.wanted_length
         walk.found = self._blank(n_rows, n_positions)
         walk.found.offsets[0] = walk.n_found = self._n_taken = 0
-        walk.found_counts = np.empty(n_rows, np.int64)
-        walk.found_keys = np.empty(n_rows * self._has_keys, np.int64)
+        walk.found_counts = blank(n_rows)
+        walk.found_keys = blank(n_rows * self._has_keys)
 
     def _blank(self, n_rows: int, n_positions: int) -> Sets:
-        return blank_sets(np.empty(n_rows + 1, np.int64), n_positions, self._width)
+        return blank_sets(blank(n_rows + 1), n_positions, self._width)
