@@ -13,6 +13,7 @@ import fcamine as fm
 from fcamine.engine import (
     classes,
     duplicates,
+    index,
     keys,
     ordering,
     run,
@@ -245,7 +246,7 @@ def test_keys_that_collide_change_nothing(monkeypatch):
     def poor_at_first(n_items, seed=0):
         return real(n_items, seed) if seed else np.arange(n_items) % 2
 
-    for module in ("keys", "miners", "twins", "lattice.touch"):
+    for module in ("index", "miners", "twins", "lattice.touch"):
         monkeypatch.setattr(f"fcamine.engine.{module}.item_keys", poor_at_first)
     monkeypatch.setattr(twins, "FEWEST_ITEMS", 0)
     rows = random_rows(5, 8, 11, 0.6)
@@ -254,6 +255,25 @@ def test_keys_that_collide_change_nothing(monkeypatch):
     for algorithm in ROUTES:
         lattice = fm.iceberg_lattice(rows, min_count=1, algorithm=algorithm)
         check(lattice, rows, naive.closed(rows, 1), naive.generators(rows, 1))
+
+
+@pytest.mark.parametrize("tag_bits", [1, 4])
+def test_short_tags_change_nothing(monkeypatch, tag_bits):
+    """With millions of sets, many are spilled from the index, and absent keys find rows."""
+    rows, min_count = LARGER["dense"]
+    calls = [
+        lambda: fm.minimal_rare_itemsets(rows, min_count=min_count),
+        lambda: fm.association_rules(rows, min_count=200, min_confidence=0.5, basis="all"),
+        *(
+            lambda route=route: fm.iceberg_lattice(rows, min_count=min_count, algorithm=route).edges
+            for route in ROUTES
+        ),
+    ]
+    expected = [call() for call in calls]
+    monkeypatch.setattr(index, "MOST_TAG_BITS", tag_bits)
+    for call, frame in zip(calls, expected, strict=True):
+        assert len(frame) > 1000
+        pd.testing.assert_frame_equal(call(), frame)
 
 
 def test_the_order_does_not_depend_on_the_hash_seed():

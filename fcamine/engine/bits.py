@@ -54,14 +54,14 @@ def _instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]]
     """
 
     def define(emit: Callable[..., Any]) -> Any:
-        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             values = cgutils.unpack_tuple(builder, args[0])
             value = emit(context, builder, *values)
             return context.get_dummy_value() if result is types.none else value
 
         def infer(context: Any, *given: Any) -> Any:
             actual = [kind or other for kind, other in zip(parameters, given, strict=True)]
-            return (result or actual[0])(types.StarArgTuple.from_types(actual)), lower
+            return (result or actual[0])(types.StarArgTuple.from_types(actual)), generate
 
         infer.__name__, infer.__doc__ = emit.__name__, emit.__doc__
         return intrinsic(infer)
@@ -209,6 +209,35 @@ def sign_bits(context: Any, builder: Any, block: Any) -> Any:
     return builder.zext(builder.bitcast(signs, ir.IntType(block.type.count)), I64)
 
 
+def _lower(builder: Any, left: Any, right: Any) -> Any:
+    return _call(builder, f"llvm.umin.v{LANES}i32", left.type, left, right)
+
+
+@_instruction(_lanes, _lanes, _lanes)
+def lower(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    """The smaller integer in each place. This and the next two read them as unsigned."""
+    return _lower(builder, left, right)
+
+
+@_instruction(types.int64, _lanes)
+def least(context: Any, builder: Any, block: Any) -> Any:
+    """The smallest integer."""
+    return builder.zext(_call(builder, f"llvm.vector.reduce.umin.v{LANES}i32", _I32, block), I64)
+
+
+@_instruction(_lanes, *[_lanes] * LANES)
+def least_of_each(context: Any, builder: Any, *blocks: Any) -> Any:
+    """The smallest integer of each block, in half the steps that they would take one by one."""
+    evens, low_halves = [0, 2, 8, 10, 4, 6, 12, 14], [0, 1, 2, 3, 8, 9, 10, 11]
+    for places, gap in (evens, 1), (evens, 1), (low_halves, 4):
+        picks = _lanes.vector(places), _lanes.vector([place + gap for place in places])
+        blocks = tuple(
+            _lower(builder, *(builder.shuffle_vector(left, right, pick) for pick in picks))
+            for left, right in zip(blocks[::2], blocks[1::2], strict=True)
+        )
+    return blocks[0]
+
+
 @_instruction(types.none, None, types.int64, None)
 def sort_lanes(context: Any, builder: Any, source: Any, size: Any, target: Any) -> None:
     """Write two blocks of integers: the first `size` of the source in order, and then filler.
@@ -231,10 +260,17 @@ def sort_lanes(context: Any, builder: Any, source: Any, size: Any, target: Any) 
     tagged(builder, builder.store(values, wanted, align=1))
 
 
+@_instruction(types.boolean, None, types.int64, types.int32, types.int32)
+def claim(context: Any, builder: Any, span: Any, index: Any, old: Any, new: Any) -> Any:
+    """Replace a 32-bit integer if it still is `old`, atomically. Returns whether it was."""
+    pointer = address(context, builder, span, index)
+    return builder.extract_value(builder.cmpxchg(pointer, old, new, "seq_cst"), 1)
+
+
 @_instruction(types.boolean, None, types.int64, types.int64)
-def claim(context: Any, builder: Any, words: Any, index: Any, value: Any) -> Any:
-    """Set `words[index]` if it is 0, atomically. Returns whether it was."""
-    pointer = address(context, builder, words, index)
+def claim_pair(context: Any, builder: Any, span: Any, index: Any, value: Any) -> Any:
+    """As `claim`, for eight bytes that are still 0."""
+    pointer = _pointer(context, builder, span, index, I64, 8)
     return builder.extract_value(builder.cmpxchg(pointer, I64(0), value, "seq_cst"), 1)
 
 

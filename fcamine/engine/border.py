@@ -9,8 +9,9 @@ from __future__ import annotations
 import numpy as np
 
 from fcamine.engine.bits import prefetch
+from fcamine.engine.index import SetIndex, find_all
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.keys import SetIndex, find_all, key_of
+from fcamine.engine.keys import key_of
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at
 from fcamine.engine.slicing import slices
@@ -30,7 +31,7 @@ def below_all_subsets(known: Itemsets, index: SetIndex, tested: Itemsets, run: R
             first, last = part.start, part.stop
             subsets = np.empty(tested.sets.offsets[last] - tested.sets.offsets[first], np.int64)
             _subset_keys(tested.sets, first, last, index.item_keys, subsets)
-            find_all(index.slots, subsets)
+            find_all(index.directory, subsets)
             _judge(*known, *tested, first, subsets, marks, verdicts[part])
 
     run.map_range(judge, len(verdicts))

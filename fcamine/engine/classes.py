@@ -15,8 +15,9 @@ from fcamine.engine.arrays import join, offsets_of
 from fcamine.engine.bits import BLOCK, broadcast, equal, load, lowest_bit, shift_right, sign_bits
 from fcamine.engine.border import below_all_subsets
 from fcamine.engine.grouping import group_rows, sort_pairs
+from fcamine.engine.index import index_sets
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.keys import index_sets, item_keys
+from fcamine.engine.keys import item_keys
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at, take_itemsets
 from fcamine.engine.slicing import WORK_BUDGET
@@ -80,7 +81,7 @@ def sieve(found: Itemsets, classes: Classes, n_items: int, keep: int, run: Run) 
         tested = take_itemsets(found, rows[crowded], run)
         index = index_sets(found.sets, n_items, run)
         rows[crowded[~below_all_subsets(found, index, tested, run)]] = -1
-        run.charge(-tested.nbytes - index.keys.nbytes - index.slots.nbytes)
+        run.charge(-tested.nbytes - index.keys.nbytes - index.directory.nbytes)
 
     def work(start: int, stop: int) -> Int64s:
         state = _Sieve(sets=found.sets, counts=found.counts, starts=starts, rows=rows, sizes=sizes)

@@ -10,7 +10,9 @@ import numpy as np
 from fcamine.engine import classes, intervals
 from fcamine.engine.border import below_all_subsets
 from fcamine.engine.database import Database, rows_at_once
-from fcamine.engine.keys import group_keys, index_sets, item_keys
+from fcamine.engine.hashing import group_keys
+from fcamine.engine.index import index_sets
+from fcamine.engine.keys import item_keys
 from fcamine.engine.ordering import sort_by_count
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search

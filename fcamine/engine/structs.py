@@ -106,9 +106,9 @@ def blank(size: int, dtype: Any = np.int64) -> Any:
     return memory[start : start + n_bytes].view(dtype)
 
 
-def aligned(words: Int64s) -> Int64s:
-    """Skip up to seven words, so that the rest starts on a cache line."""
-    return words[-words.ctypes.data % 64 // 8 :]
+def aligned(array: NDArray[Any]) -> Any:
+    """The rest of an array, from the first cache line on that starts in it."""
+    return array[-array.ctypes.data % 64 // array.itemsize :]
 
 
 class SpanType(types.Type):

@@ -10,7 +10,7 @@ import numpy as np
 
 from fcamine.data import Transactions
 from fcamine.engine.database import Database
-from fcamine.engine.keys import SetIndex, index_sets
+from fcamine.engine.index import SetIndex, index_sets
 from fcamine.engine.lattice import covers, meets, snow, touch
 from fcamine.engine.lattice.generators import Generators, TooManyGenerators, by_faces, by_walk
 from fcamine.engine.lattice.links import Links, reverse

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fcamine.engine.arrays import offsets_of
-from fcamine.engine.keys import find_all
+from fcamine.engine.index import find_all
 from fcamine.engine.lattice.context import Context, build_context
 from fcamine.engine.lattice.extents import Extent, first_holders
 from fcamine.engine.run import Run
@@ -137,7 +137,7 @@ class Questions:
         """The id of a frequent closed itemset."""
         index = self.iceberg.frequent.index
         found = index.item_keys[self._item_numbers[intent]].sum(keepdims=True)
-        find_all(index.slots, found)
+        find_all(index.directory, found)
         return int(found[0])
 
     def _first_concept_with(self, codes: Int64s) -> int:

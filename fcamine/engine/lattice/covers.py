@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from fcamine.engine.database import Database
-from fcamine.engine.keys import SetIndex, find_rows
+from fcamine.engine.index import SetIndex, find_rows
 from fcamine.engine.lattice.links import Links, link
 from fcamine.engine.run import Run
 from fcamine.engine.search import search

@@ -9,7 +9,7 @@ import numpy as np
 
 from fcamine.engine import classes
 from fcamine.engine.database import Database
-from fcamine.engine.keys import SetIndex, find_rows
+from fcamine.engine.index import SetIndex, find_rows
 from fcamine.engine.lattice.faces import generators_from_parents
 from fcamine.engine.lattice.links import Links
 from fcamine.engine.miners import gather

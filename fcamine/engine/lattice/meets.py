@@ -10,8 +10,9 @@ import numpy as np
 
 from fcamine.engine.arrays import offsets_of
 from fcamine.engine.database import Database
+from fcamine.engine.index import Directory, SetIndex, find
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.keys import SetIndex, find, keys_of
+from fcamine.engine.keys import keys_of
 from fcamine.engine.lattice.links import Links, link
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at
@@ -28,7 +29,7 @@ OUTPUT_EDGES = 1 << 16
 class _Meeting(Struct):
     concepts: Sets
     counts: Int64s
-    slots: Int64s
+    directory: Directory
     top_key: int
 
     # The rows of each item. Twins leave theirs to one of them, which has the key of all.
@@ -68,7 +69,7 @@ def parents_by_rows(
     starts, n_rows = offsets_of(lengths), len(database.weights)
 
     def find_edges(start: int, stop: int) -> list[Int64s]:
-        state = _Meeting(concepts=concepts.sets, counts=concepts.counts, slots=index.slots)
+        state = _Meeting(concepts=concepts.sets, counts=concepts.counts, directory=index.directory)
         state.top_key, state.weights = int(index.keys[0]), database.weights
         state.starts, state.holders, state.item_keys = starts, holders, keys
         state.rows, state.above, state.shares = np.zeros((3, n_rows + 2), np.int64)
@@ -126,7 +127,7 @@ def _tally_above(state: _Meeting, n_rows: int) -> int:
     above[0], gains[0] = 0, state.counts[0]
     for i in range(n_rows):
         row = state.rows[i]
-        above[n_above] = shared = find(state.slots, state.top_key + state.shares[row])
+        above[n_above] = shared = find(state.directory, state.top_key + state.shares[row])
         n_above += gains[shared] == 0
         gains[shared] += state.weights[row]
         gains[0] -= state.weights[row]

@@ -10,8 +10,8 @@ import numpy as np
 
 from fcamine.engine.arrays import offsets_of
 from fcamine.engine.grouping import group_of_each
+from fcamine.engine.index import Directory, find, index_sets
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.keys import find, index_sets
 from fcamine.engine.lattice.generators import Generators
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at, make_sets, take_itemsets
@@ -27,7 +27,7 @@ class Classes(Struct):
     generators: Sets
     item_keys: Int64s
     keys: Int64s
-    slots: Int64s
+    directory: Directory
     owners: Int32s
     intents: Sets
 
@@ -68,7 +68,8 @@ def _mark_known(classes: Classes, row: int, n_closed: int, marks: Int64s) -> boo
     for position in range(generators.offsets[row], generators.offsets[row + 1]):
         item = item_at(generators, position)
         marks[item] = row
-        smaller = classes.owners[find(classes.slots, classes.keys[row] - classes.item_keys[item])]
+        subset = find(classes.directory, classes.keys[row] - classes.item_keys[item])
+        smaller = classes.owners[subset]
         if intents.offsets[smaller + 1] - intents.offsets[smaller] == n_closed - 1:
             return False
         for inner in range(intents.offsets[smaller], intents.offsets[smaller + 1]):

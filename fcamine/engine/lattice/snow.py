@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fcamine.engine.arrays import offsets_of
-from fcamine.engine.bits import BLOCK, broadcast, load, store
+from fcamine.engine.bits import BLOCK, LANES, broadcast, load, store
+from fcamine.engine.index import OVERRUN, Directory, SetIndex, guess_block, settle
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.keys import AHEAD, SetIndex, fetch, find, keys_of
-from fcamine.engine.lattice.links import FEW, Links, sort_into
+from fcamine.engine.keys import keys_of
+from fcamine.engine.lattice.links import Links, sort_into
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets, item_at
 from fcamine.engine.structs import Int32s, Int64s, Struct, blank
@@ -25,8 +26,6 @@ _BAND = 1 << 13
 """The edges that go through each pass together."""
 _STRIDE = 3 * BLOCK
 """The faces that are subtracted at once, which is all that most concepts have."""
-_MARGIN = 2 * FEW
-"""The look-ups stay so far ahead of the sorting, and run over the end of a band."""
 
 
 class _Faces(NamedTuple):
@@ -44,7 +43,7 @@ class _Finder(Struct):
     generator_starts: Int64s
     concept_keys: Int64s
     item_keys: Int64s
-    slots: Int64s
+    directory: Directory
 
     face_keys: Int64s
     n_listed: int
@@ -54,8 +53,11 @@ class _Finder(Struct):
     generator_keys: Int64s
     """The key of the item at each position."""
     keys: Int64s
-    unsorted: Int32s
+    found: Int32s
     spare: Int64s
+
+    unsorted: Int32s
+    """What was found for the band before."""
 
     ends: Int64s
     """The number of each concept's parents, which becomes the end of their list."""
@@ -88,11 +90,11 @@ def parents_from_generators(index: SetIndex, generators: Sets, starts: Int64s, r
 
     def find_parents(part: int) -> None:
         faces = parts[part]
-        room = _BAND + faces.most_in_one + 2 * _MARGIN + AHEAD
+        room = _BAND + faces.most_in_one + OVERRUN
         finder = _Finder(generators=generators, generator_starts=starts, face_keys=faces.keys)
-        finder.item_keys, finder.concept_keys, finder.slots = index
+        finder.item_keys, finder.concept_keys, finder.directory = index
         finder.generator_keys, finder.keys, finder.spare = np.empty((3, room), np.int64)
-        finder.unsorted = np.empty(room, np.int32)
+        finder.found, finder.unsorted = np.empty((2, room), np.int32)
         finder.ends, finder.parents = ends, parents[: firsts[part + 1]]
         _find_parents(finder, faces.start, faces.stop, firsts[part])
         run.charge(-2 * faces.keys.nbytes)
@@ -115,24 +117,33 @@ def _size_up(offsets: Int64s, starts: Int64s, sizes: Int64s, shared: Int64s) -> 
 
 @kernel
 def _find_parents(finder: _Finder, start: int, stop: int, edge: int) -> None:
-    """A parent is the concept less a face. Look-ups wait on memory, so sorting runs meanwhile."""
-    ends, keys, slots, unsorted = finder.ends, finder.keys, finder.slots, finder.unsorted
-    while start < stop:
-        last, first, n_found = _subtract_faces(finder, start, stop), edge, 0
-        for concept in range(start, last):
-            while n_found < edge - first + ends[concept] + _MARGIN:
-                for i in range(BLOCK):
-                    fetch(slots, keys[n_found + i + AHEAD])
-                    unsorted[n_found + i] = find(slots, keys[n_found + i])
-                n_found += BLOCK
-            sort_into(unsorted[edge - first :], ends[concept], finder.parents[edge:], finder.spare)
-            ends[concept] = edge = edge + ends[concept]
-        start = last
+    """A parent is the concept less a face.
+
+    Look-ups wait on memory, so the band before is sorted meanwhile: a concept for each `step` keys.
+    """
+    ends, keys, directory = finder.ends, finder.keys, finder.directory
+    found, unsorted, concept = finder.found, finder.unsorted, start
+    while concept < stop:
+        last, n_keys = _subtract_faces(finder, start, stop)
+        step, i, place = n_keys // max(start - concept, 1) - 1, 0, 0
+        while True:
+            end = min(i + step, n_keys) if concept < start else n_keys
+            while i < end:
+                guess_block(directory, keys[i:], found[i:])
+                i += LANES
+            if concept == start:
+                break
+            size = ends[concept]
+            sort_into(unsorted[place:], size, finder.parents[edge:], finder.spare)
+            ends[concept] = edge = edge + size
+            concept, place = concept + 1, place + size
+        settle(directory, keys, found, n_keys, finder.spare)
+        start, found, unsorted = last, unsorted, found
 
 
 @inline
-def _subtract_faces(finder: _Finder, concept: int, stop: int) -> int:
-    """Fill `keys` for a band of concepts. Returns the concept after it."""
+def _subtract_faces(finder: _Finder, concept: int, stop: int) -> tuple[int, int]:
+    """Fill `keys` for a band of concepts. Returns the concept after it, and the number of keys."""
     generators, starts, keys = finder.generators, finder.generator_starts, finder.keys
     base, singles = generators.offsets[starts[concept]], finder.generator_keys
     n_positions = min(len(singles) - _STRIDE, generators.offsets[starts[stop]] - base)
@@ -154,4 +165,4 @@ def _subtract_faces(finder: _Finder, concept: int, stop: int) -> int:
                 break
         concept, n_edges, n_listed = concept + 1, n_edges + size, n_listed + size * is_listed
     finder.n_listed = n_listed
-    return concept
+    return concept, n_edges

@@ -11,8 +11,9 @@ from fcamine.engine import classes
 from fcamine.engine.arrays import look_up, offsets_of
 from fcamine.engine.classes import Classes
 from fcamine.engine.database import Database
+from fcamine.engine.index import SetIndex, find_rows, index_keys
 from fcamine.engine.jit import kernel
-from fcamine.engine.keys import SetIndex, find_rows, index_keys, item_keys
+from fcamine.engine.keys import item_keys
 from fcamine.engine.lattice.generators import Generators, check_number
 from fcamine.engine.miners import gather
 from fcamine.engine.run import Run

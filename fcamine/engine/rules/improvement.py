@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fcamine.engine.index import find
 from fcamine.engine.jit import helper, inline, kernel
-from fcamine.engine.keys import find, key_of
+from fcamine.engine.keys import key_of
 from fcamine.engine.rules.closures import Closures, Probe, closure_of, new_probe
 from fcamine.engine.rules.differences import differences
 from fcamine.engine.rules.index import Index
@@ -82,7 +83,7 @@ def _count(trial: _Trial, start: int, end: int, union: int) -> int:
     rival.offsets[0], rival.offsets[1] = start, end
     key = key_of(rival, 0, trial.item_keys)
     if trial.is_indexed:
-        return trial.index.counts[find(trial.index.slots, key)]
+        return trial.index.counts[find(trial.index.directory, key)]
     return trial.probe.closures.counts[closure_of(trial.probe, rival, 0, key, union)]
 
 

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from fcamine.engine.index import Directory, find, index_sets
 from fcamine.engine.jit import kernel
-from fcamine.engine.keys import find, index_sets
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at
 from fcamine.engine.slicing import slices
@@ -20,7 +20,7 @@ class Index(Struct):
     counts: Int64s
     item_keys: Int64s
     keys: Int64s
-    slots: Int64s
+    directory: Directory
 
 
 def build_index(family: Itemsets, n_items: int, run: Run) -> Index:
@@ -49,7 +49,8 @@ def _pass_best_on(index: Index, scores: Floats, rows: Int64s, best: Int64s) -> N
     for i in range(len(rows)):
         row, winner = rows[i], -1
         for position in range(sets.offsets[row], sets.offsets[row + 1]):
-            subset = find(index.slots, index.keys[row] - index.item_keys[item_at(sets, position)])
+            key = index.keys[row] - index.item_keys[item_at(sets, position)]
+            subset = find(index.directory, key)
             if best[subset] >= 0 and scores[best[subset]] > scores[subset]:
                 subset = best[subset]
             if winner < 0 or scores[subset] > scores[winner]:

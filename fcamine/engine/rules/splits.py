@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from fcamine.engine.index import find
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.keys import find
 from fcamine.engine.rules.index import Index
 from fcamine.engine.rules.pairs import Batch, Pairs, batches
 from fcamine.engine.run import Run
@@ -67,18 +67,18 @@ def _move_next_item(walk: _Walk, level: _Level, end: int, batch: Batch) -> None:
     position, staying = level.position, level.staying
     key = index.item_keys[item_at(index.sets, position)]
     level.position, level.staying = position + 1, staying + key
-    if splitting.is_restricted and not splitting.may_stay[find(index.slots, staying + key)]:
+    if splitting.is_restricted and not splitting.may_stay[find(index.directory, staying + key)]:
         level.position = end
 
     rest = level.antecedent - key
-    antecedent = find(index.slots, rest)
+    antecedent = find(index.directory, rest)
     count = index.counts[antecedent]
     confident = index.counts[union] / count >= splitting.min_confidence
     if confident and count <= splitting.max_antecedent_count:
         if position + 1 < end:
             _push(walk, position + 1, rest, staying)
         if splitting.allowed[antecedent]:
-            consequent = find(index.slots, index.keys[union] - rest)
+            consequent = find(index.directory, index.keys[union] - rest)
             batch.antecedents[batch.size] = antecedent
             batch.unions[batch.size] = union
             batch.consequent_counts[batch.size] = index.counts[consequent]
