@@ -30,7 +30,7 @@ from fcamine.engine.jit import helper, inline
 from fcamine.engine.structs import Int32s, Int64s
 from fcamine.engine.walk import cells
 from fcamine.engine.walk.cells import GROUP, LOW_BITS
-from fcamine.engine.walk.spelling import LONGEST_STEP
+from fcamine.engine.walk.spelling import LARGEST, LONGEST_STEP
 from fcamine.engine.walk.tree import (
     CLOSED,
     GENERATORS,
@@ -44,9 +44,6 @@ from fcamine.engine.walk.tree import (
     has_room,
     has_scratch,
 )
-
-LARGEST = 12
-"""The most candidates in a cube."""
 
 
 def blank_cube() -> Cube:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from fcamine.engine.bits import BLOCK, broadcast, load, popcount, store, store_int64
 from fcamine.engine.jit import inline
 from fcamine.engine.sets import Sets
-from fcamine.engine.structs import Int64s
+from fcamine.engine.structs import Bytes, Int64s
 from fcamine.engine.walk.tree import Cube, Walk
 
+LARGEST = 12
+"""The most candidates in a cube."""
 LONGEST_STEP = 6
 
 
@@ -15,7 +17,7 @@ LONGEST_STEP = 6
 def spell_out(walk: Walk, items: Int64s, cube: Cube, with_keys: bool) -> None:
     """For each few candidates, as many as fit in a word, table the items of all their subsets."""
     width, first, words, keys = walk.found.width, 0, cube.spellings, cube.keys
-    cube.step = step = min(8 >> (width >> 1), LONGEST_STEP)
+    step = _step(width)
     while first < cube.size:
         one, other = items[first], items[min(first + 1, cube.size - 1)]
         words[1], words[2], words[3] = one, other, one << 8 * width | other
@@ -37,11 +39,25 @@ def spell_out(walk: Walk, items: Int64s, cube: Cube, with_keys: bool) -> None:
 @inline
 def put_cell(sets: Sets, end: int, cube: Cube, cell: int) -> tuple[int, int]:
     """Write the candidates of a cell. Returns where they end, and their key."""
-    first, table, key, step = 0, 0, 0, cube.step
+    if sets.width == 1:  # constants unroll the loop
+        return _put_steps(sets.data, 1, end, cube, cell, LARGEST)
+    return _put_steps(sets.data, sets.width, end, cube, cell, cube.size)
+
+
+@inline
+def _put_steps(
+    data: Bytes, width: int, end: int, cube: Cube, cell: int, size: int
+) -> tuple[int, int]:
+    first, table, key, step = 0, 0, 0, _step(width)
     while True:
         subset = (cell >> first) & ((1 << step) - 1)
-        store_int64(sets.data, end * sets.width, cube.spellings[table + subset])
+        store_int64(data, end * width, cube.spellings[table + subset])
         key += cube.keys[table + subset]
         first, table, end = first + step, table + (1 << step), end + popcount(subset)
-        if first >= cube.size:
+        if first >= size:
             return end, key
+
+
+@inline
+def _step(width: int) -> int:
+    return min(8 >> (width >> 1), LONGEST_STEP)

@@ -87,9 +87,8 @@ class Cube(Struct):
     counts: Int32s
     tables: Int32s
     """Those two, one after the other."""
-    step: int
     spellings: Int64s
-    """For each `step` candidates, a table of the items of their subsets, packed into words."""
+    """For each few candidates, a table of the items of their subsets, packed into words."""
     keys: Int64s
     """The keys of the same subsets."""
     leads: Int32s
