@@ -238,26 +238,32 @@ def least_of_each(context: Any, builder: Any, *blocks: Any) -> Any:
     return blocks[0]
 
 
-@_instruction(types.none, None, types.int64, None)
-def sort_lanes(context: Any, builder: Any, source: Any, size: Any, target: Any) -> None:
-    """Write two blocks of integers: the first `size` of the source in order, and then filler.
+def _sorter(n: int, *masks: int) -> Any:
+    """Batcher's bitonic network, which needs no branch. Each step compares `i` with `i ^ mask`."""
 
-    This is Batcher's bitonic network, which needs no branch.
-    """
-    n = 2 * LANES
-    pair = ir.VectorType(_I32, n)
-    given = _pointer(context, builder, source, I64(0), pair, 2 * BLOCK_BYTES)
-    sizes = _repeat(builder, builder.trunc(size, _I32), pair)
-    is_present = builder.icmp_signed("<", pair(list(range(n))), sizes)
-    values = tagged(builder, builder.load(given, align=1))
-    values = builder.select(is_present, values, pair([2**31 - 1] * n))
-    for mask in 1, 3, 1, 7, 2, 1, 15, 4, 2, 1:
-        partners = builder.shuffle_vector(values, values, pair([i ^ mask for i in range(n)]))
-        low = _call(builder, f"llvm.smin.v{n}i32", pair, values, partners)
-        high = _call(builder, f"llvm.smax.v{n}i32", pair, values, partners)
-        values = builder.shuffle_vector(low, high, pair([i + n * (i > i ^ mask) for i in range(n)]))
-    wanted = _pointer(context, builder, target, I64(0), pair, 2 * BLOCK_BYTES)
-    tagged(builder, builder.store(values, wanted, align=1))
+    def sort(context: Any, builder: Any, source: Any, size: Any, target: Any) -> None:
+        """Write `n` integers: the first `size` of the source in order, and then filler."""
+        row = ir.VectorType(_I32, n)
+        given = _pointer(context, builder, source, I64(0), row, 4 * n)
+        sizes = _repeat(builder, builder.trunc(size, _I32), row)
+        is_present = builder.icmp_signed("<", row(list(range(n))), sizes)
+        values = tagged(builder, builder.load(given, align=1))
+        values = builder.select(is_present, values, row([2**31 - 1] * n))
+        for mask in masks:
+            partners = builder.shuffle_vector(values, values, row([i ^ mask for i in range(n)]))
+            low = _call(builder, f"llvm.smin.v{n}i32", row, values, partners)
+            high = _call(builder, f"llvm.smax.v{n}i32", row, values, partners)
+            values = builder.shuffle_vector(
+                low, high, row([i + n * (i > i ^ mask) for i in range(n)])
+            )
+        wanted = _pointer(context, builder, target, I64(0), row, 4 * n)
+        tagged(builder, builder.store(values, wanted, align=1))
+
+    return _instruction(types.none, None, types.int64, None)(sort)
+
+
+sort_block = _sorter(LANES, 1, 3, 1, 7, 2, 1)
+sort_two_blocks = _sorter(2 * LANES, 1, 3, 1, 7, 2, 1, 15, 4, 2, 1)
 
 
 @_instruction(types.boolean, None, types.int64, types.int32, types.int32)

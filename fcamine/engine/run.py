@@ -77,6 +77,11 @@ class Run:
         # A pool for each phase: nothing is left behind for a fork to inherit.
         return ThreadPoolExecutor(self.n_jobs, "fcamine")
 
+    @property
+    def _n_threads(self) -> int:
+        """Work that already runs on one of the threads stays there."""
+        return self.n_jobs if threading.get_ident() == self._owner else 1
+
     def __enter__(self) -> Run:
         return self
 
@@ -129,7 +134,7 @@ class Run:
 
     def each(self, function: Callable[[Any], T], pieces: Collection[Any]) -> list[T]:
         """Call `function` on each piece, on the threads. The results keep the pieces' order."""
-        if len(pieces) <= 1 or self.n_jobs == 1:
+        if len(pieces) <= 1 or self._n_threads == 1:
             return [function(piece) for piece in pieces]
         return self._results([self.pool.submit(function, piece) for piece in pieces])
 
@@ -163,10 +168,10 @@ class Run:
         """
         n_parts = 1
         if size >= 2 * least:
-            n_shared = _PIECES_PER_THREAD * self.n_jobs if self.n_jobs > 1 else 1
+            n_shared = _PIECES_PER_THREAD * self.n_jobs if self._n_threads > 1 else 1
             n_parts = max(min(size // least, n_shared), size // most)
         cuts = _cuts(size, n_parts)
-        if effort_before and n_parts > 1 and self.n_jobs > 1:
+        if effort_before and n_parts > 1 and self._n_threads > 1:
             places = np.linspace(0, size, 64 * n_parts, dtype=np.int64)
             efforts = effort_before(places)
             even = np.searchsorted(efforts, _cuts(int(efforts[-1]), n_parts // 2))
@@ -175,7 +180,7 @@ class Run:
 
     def map_evenly(self, function: Callable[[int, int], T], size: int, effort: int) -> list[T]:
         """As `map_range` with one part for each thread, for a pass over `effort` elements."""
-        if effort < MANY >> 4 or self.n_jobs == 1:
+        if effort < MANY >> 4 or self._n_threads == 1:
             return [self.call(function, effort, 0, size)]
         return self._between(function, _cuts(size, self.n_jobs))
 

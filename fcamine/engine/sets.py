@@ -123,6 +123,8 @@ def with_new_items(sets: Sets, first: int, stop: int, run: Run) -> Sets:
 
 @inline
 def item_at(sets: Sets, position: int) -> int:
+    if sets.width == 1:  # lets the compiler make a tighter copy of the loop around
+        return int(sets.data[position])
     return load_int32(sets.data, position * sets.width) & ((1 << 8 * sets.width) - 1)
 
 

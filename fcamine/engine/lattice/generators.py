@@ -36,8 +36,10 @@ class Generators(NamedTuple):
 
     @property
     def is_crowded(self) -> bool:
-        n_extra = len(self.itemsets.counts) - len(self.starts)
-        return bool(n_extra >= CROWD - 1 and np.diff(self.starts).max() > CROWD)
+        steps = 64, 1  # the first look is quick, and mostly enough
+        return all(
+            np.diff(self.starts[::step], append=self.starts[-1]).max() > CROWD for step in steps
+        )
 
 
 class TooManyGenerators(Exception):

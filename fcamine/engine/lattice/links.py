@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcamine.engine.bits import LANES, sort_lanes
+from fcamine.engine.bits import LANES, sort_block, sort_two_blocks
 from fcamine.engine.grouping import group_of_each, group_rows, sort_pairs
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.run import Run
@@ -55,11 +55,13 @@ def _sort_lists(starts: Int64s, given: Int32s, ids: Int32s, spare: Int64s) -> No
 @inline
 def sort_into(given: Int32s, size: int, ids: Int32s, spare: Int64s) -> None:
     """Copy `size` ids in order. `FEW` of `given` can be read, and the rest of `ids` be spoilt."""
-    if size <= FEW <= len(ids):
-        sort_lanes(given, size, ids)
-        return
-    for i in range(size):
-        spare[i] = given[i]
-    sort_pairs(spare[:size], spare)
-    for i in range(size):
-        ids[i] = spare[i]
+    if size <= LANES <= len(ids):
+        sort_block(given, size, ids)
+    elif size <= FEW <= len(ids):
+        sort_two_blocks(given, size, ids)
+    else:
+        for i in range(size):
+            spare[i] = given[i]
+        sort_pairs(spare[:size], spare)
+        for i in range(size):
+            ids[i] = spare[i]

@@ -26,6 +26,8 @@ _BAND = 1 << 13
 """The edges that go through each pass together."""
 _STRIDE = 3 * BLOCK
 """The faces that are subtracted at once, which is all that most concepts have."""
+_LONGEST = 64
+"""No generator is as long, for each of its subsets would have a concept of its own."""
 
 
 class _Faces(NamedTuple):
@@ -66,20 +68,21 @@ class _Finder(Struct):
 
 def parents_from_generators(index: SetIndex, generators: Sets, starts: Int64s, run: Run) -> Links:
     """The faces come first, so that the parents can be written straight to their places."""
-    parent_starts = blank(len(starts))
+    parent_starts, n_items = blank(len(starts)), len(index.item_keys)
     parent_starts[0], ends = 0, parent_starts[1:]
 
     def find_faces(start: int, stop: int) -> _Faces:
         own, sizes, shared = starts[start : stop + 1], ends[start:stop], blank(stop - start)
-        shared = shared[: _size_up(generators.offsets, own, sizes, shared)]
-        keys = []
-        for faces in dualize(generators, own[shared], own[shared + 1], len(index.item_keys), run):
+        n_shared, n_unlisted = _size_up(generators.offsets, own, sizes, shared)
+        shared, n_listed, keys = shared[:n_shared], np.zeros(n_shared, np.int64), []
+        for faces in dualize(generators, own.take(shared), own[1:].take(shared), n_items, run):
             run.charge(16 * len(faces.sets))
             keys.append(keys_of(faces.sets, index.item_keys))
-            sizes[shared[faces.first :][: len(faces.starts) - 1]] += np.diff(faces.starts)
-        n_faces, padded = int(sizes.sum()), np.concatenate([*keys, np.empty(_STRIDE, np.int64)])
+            n_listed[faces.first :][: len(faces.starts) - 1] += np.diff(faces.starts)
+        sizes[shared], n_faces = n_listed, n_unlisted + int(n_listed.sum())
+        padded = np.concatenate([*keys, np.empty(_STRIDE, np.int64)])
         run.charge(4 * n_faces, n_faces)
-        return _Faces(start, stop, padded, n_faces, int(sizes.max(initial=0)))
+        return _Faces(start, stop, padded, n_faces, int(n_listed.max(initial=_LONGEST)))
 
     def n_extra_generators(concepts: Int64s) -> Int64s:
         return starts[concepts] - concepts
@@ -104,15 +107,18 @@ def parents_from_generators(index: SetIndex, generators: Sets, starts: Int64s, r
 
 
 @kernel
-def _size_up(offsets: Int64s, starts: Int64s, sizes: Int64s, shared: Int64s) -> int:
-    """Count the faces of the concepts with one generator. List the others, and return how many."""
-    n_shared = 0
+def _size_up(offsets: Int64s, starts: Int64s, sizes: Int64s, shared: Int64s) -> tuple[int, int]:
+    """Count the faces of the concepts with one generator. List the others.
+
+    Returns how many those are, and the faces counted.
+    """
+    n_shared = n_faces = 0
     for concept in range(len(sizes)):
         first, last = starts[concept], starts[concept + 1]
-        sizes[concept] = (offsets[last] - offsets[first]) * (last - first == 1)
+        sizes[concept] = size = (offsets[last] - offsets[first]) * (last - first == 1)
         shared[n_shared] = concept
-        n_shared += last - first > 1
-    return n_shared
+        n_shared, n_faces = n_shared + (last - first > 1), n_faces + size
+    return n_shared, n_faces
 
 
 @kernel

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fcamine.engine import classes
-from fcamine.engine.arrays import look_up, offsets_of
+from fcamine.engine.arrays import offsets_of
+from fcamine.engine.bits import lowest_bit, popcount
 from fcamine.engine.classes import Classes
 from fcamine.engine.database import Database
 from fcamine.engine.index import SetIndex, find_rows, index_keys
@@ -39,20 +40,19 @@ class Touched(NamedTuple):
         return index_keys(self.item_keys, self.found.keys[: self.n_concepts], run)
 
 
-class _Merger(Struct):
-    """The concept `shared[j]` has the rivals `kept[kept_starts[j]:kept_starts[j + 1]]`."""
+class _Part(Struct):
+    """Of the concepts `start:stop`, `shared[j]` keeps the rivals `kept[kept_starts[j]:...]`."""
 
-    concepts: Sets
-    counts: Int64s
-    lengths: Int32s
+    start: int
+    stop: int
     shared: Int64s
     rivals: Sets
     kept: Int64s
     kept_starts: Int64s
 
-    generators: Sets
-    generator_counts: Int64s
-    starts: Int64s
+    n_rows: int
+    n_positions: int
+    """The size of their generators."""
 
 
 def walk(database: Database, min_count: int, run: Run) -> Touched:
@@ -83,73 +83,117 @@ def generators(touched: Touched, index: SetIndex, run: Run) -> Generators | None
     shared, (starts, rows) = _shared_classes(touched, index, run)
     if np.diff(starts).max(initial=0) > classes.LARGE_CLASS:
         return None
-    offsets = offsets_of(look_up(touched.found.leads, rows, run))
-    rivals = take_beginnings(touched.found.sets, rows, offsets, run)
-    all_tied = Itemsets(rivals, np.zeros(len(rows), np.int64))
-    in_order = Classes(starts, np.arange(len(rows)))
-    kept = classes.sieve(all_tied, in_order, len(index.item_keys), classes.KEEP_MINIMAL, run)
-    return _merge(touched, shared, rivals, kept, run)
+    found = touched.found
+
+    def sieve(start: int, stop: int) -> _Part:
+        first, last = np.searchsorted(shared, [start, stop])
+        own = rows[starts[first] : starts[last]]
+        rivals = take_beginnings(found.sets, own, offsets_of(found.leads.take(own)), run)
+        all_tied = Itemsets(rivals, np.zeros(len(own), np.int64))
+        in_order = Classes(starts[first : last + 1] - starts[first], np.arange(len(own)))
+        kept = classes.sieve(all_tied, in_order, len(index.item_keys), classes.KEEP_MINIMAL, run)
+        part = _Part(start=start, stop=stop, shared=np.append(shared[first:last], stop))
+        part.rivals, (part.kept_starts, part.kept) = rivals, kept
+        _measure(part, found.leads)
+        return part
+
+    def n_rivals(concepts: Int64s) -> Int64s:
+        return starts[np.searchsorted(shared, concepts)]
+
+    parts = run.map_range(sieve, touched.n_concepts, most=1 << 17, effort_before=n_rivals)
+    return _join(parts, touched, run)
 
 
 def _shared_classes(touched: Touched, index: SetIndex, run: Run) -> tuple[Int64s, Classes]:
     """The concepts that have spares, and for each its own row and theirs."""
-    n_concepts = touched.n_concepts
-    owners = touched.found.keys[n_concepts:].copy()
-    find_rows(index, owners, run)
-    is_shared = np.zeros(n_concepts, bool)
-    is_shared[owners] = True
-    shared, ranks = np.flatnonzero(is_shared), blank(n_concepts, np.int32)
-    class_of = blank(len(shared) + len(owners))
-    ranks[shared] = class_of[: len(shared)] = np.arange(len(shared))
-    look_up(ranks, owners, run, out=class_of[len(shared) :])
-    starts, places = classes.group(class_of, len(shared), run)
-    places += n_concepts - len(shared)
-    places[starts[:-1]] = shared
-    return shared, Classes(starts, places)
+    n_concepts, spare_keys = touched.n_concepts, touched.found.keys[touched.n_concepts :]
+    n_spares = len(spare_keys)
+    class_of, shared = blank(2 * n_spares), blank(n_spares)
+    class_of[n_spares:] = spare_keys
+    find_rows(index, class_of[n_spares:], run)
+    n_shared = _rank(class_of[n_spares:], shared, *np.zeros((2, n_concepts // 64 + 1), np.int64))
+    class_of = class_of[n_spares - n_shared :]
+    class_of[:n_shared] = np.arange(n_shared)
+    starts, rows = classes.group(class_of, n_shared, run)
+    rows += n_concepts - n_shared
+    rows[starts[:-1]] = shared[:n_shared]
+    return shared[:n_shared], Classes(starts, rows)
 
 
-def _merge(touched: Touched, shared: Int64s, rivals: Sets, kept: Classes, run: Run) -> Generators:
-    """The lead of each concept or, for those that are shared, the rivals that were kept."""
-    (concepts, counts), lengths = touched.concepts, touched.found.leads
+def _join(parts: list[_Part], touched: Touched, run: Run) -> Generators:
+    rows = offsets_of(np.array([part.n_rows for part in parts]))
+    positions = offsets_of(np.array([part.n_positions for part in parts]))
+    found, width = touched.found, touched.found.sets.width
+    run.charge(int(8 * touched.n_concepts + 16 * rows[-1] + positions[-1] * width))
+    sets = blank_sets(blank(rows[-1] + 1), positions[-1], width)
+    counts, starts = blank(rows[-1]), blank(touched.n_concepts + 1)
+    sets.offsets[-1], starts[-1] = positions[-1], rows[-1]
 
-    def measure(start: int, stop: int) -> tuple[int, int, int, int]:
-        first, last = np.searchsorted(shared, [start, stop])
-        rows = kept.rows[kept.starts[first] : kept.starts[last]]
-        of_rivals = (rivals.offsets[1:].take(rows) - rivals.offsets.take(rows)).sum()
-        of_leads = lengths[start:stop].sum() - lengths.take(shared[first:last]).sum()
-        return start, stop, first, of_rivals + of_leads
+    def write(i: int) -> None:
+        source = found.sets, found.counts, found.leads
+        _write(parts[i], *source, sets, counts, starts, rows[i], positions[i])
 
-    parts = run.map_range(measure, len(counts))
-    positions = offsets_of(np.array([length for *_, length in parts]))
-    n_rows = len(counts) - len(shared) + len(kept.rows)
-    run.charge(int(counts.nbytes + 16 * n_rows + positions[-1] * concepts.width))
-    merger = _Merger(concepts=concepts, counts=counts, lengths=lengths, rivals=rivals)
-    merger.shared, (merger.kept_starts, merger.kept) = np.append(shared, len(counts)), kept
-    merger.generators = sets = blank_sets(blank(n_rows + 1), positions[-1], concepts.width)
-    merger.generator_counts, merger.starts = blank(n_rows), blank(len(counts) + 1)
-    sets.offsets[-1], merger.starts[-1] = positions[-1], n_rows
-    run.each(lambda i: _write(merger, *parts[i][:3], *positions[i : i + 2]), range(len(parts)))
-    return Generators(Itemsets(sets, merger.generator_counts), merger.starts)
+    run.each(write, range(len(parts)))
+    return Generators(Itemsets(sets, counts), starts)
 
 
 @kernel
-def _write(merger: _Merger, start: int, stop: int, j: int, position: int, end: int) -> None:
-    """The concepts `start:stop`, of which `shared[j]` is the first shared, go to `position:end`."""
-    concepts, rivals, counts = merger.concepts, merger.rivals, merger.generator_counts
-    offsets, width, i = merger.generators.offsets, concepts.width, merger.kept_starts[j]
-    data, row = merger.generators.data[: end * width], start + i - j
-    for concept in range(start, stop):
-        merger.starts[concept], count = row, merger.counts[concept]
-        if concept != merger.shared[j]:
-            first, length = concepts.offsets[concept], merger.lengths[concept]
+def _rank(values: Int64s, distinct: Int64s, bits: Int64s, ranks: Int64s) -> int:
+    """List the distinct values, and replace each by its place among them. Returns how many."""
+    for i in range(len(values)):
+        bits[values[i] >> 6] |= 1 << (values[i] & 63)
+    n_distinct = 0
+    for word in range(len(bits)):
+        ranks[word], left = n_distinct, bits[word]
+        while left:
+            distinct[n_distinct] = 64 * word + lowest_bit(left)
+            n_distinct, left = n_distinct + 1, left & (left - 1)
+    for i in range(len(values)):
+        word, below = values[i] >> 6, (1 << (values[i] & 63)) - 1
+        values[i] = ranks[word] + popcount(bits[word] & below)
+    return n_distinct
+
+
+@kernel
+def _measure(part: _Part, leads: Int32s) -> None:
+    offsets, n_shared, n_positions = part.rivals.offsets, len(part.shared) - 1, 0
+    for concept in range(part.start, part.stop):
+        n_positions += leads[concept]
+    for j in range(n_shared):
+        n_positions -= leads[part.shared[j]]
+    for i in range(len(part.kept)):
+        n_positions += offsets[part.kept[i] + 1] - offsets[part.kept[i]]
+    part.n_rows = part.stop - part.start - n_shared + len(part.kept)
+    part.n_positions = n_positions
+
+
+@kernel
+def _write(
+    part: _Part,
+    concepts: Sets,
+    concept_counts: Int64s,
+    leads: Int32s,
+    generators: Sets,
+    counts: Int64s,
+    starts: Int64s,
+    row: int,
+    position: int,
+) -> None:
+    """The lead of each concept or, for those that are shared, the rivals that were kept."""
+    rivals, offsets, width, i, j = part.rivals, generators.offsets, concepts.width, 0, 0
+    data = generators.data[: (position + part.n_positions) * width]
+    for concept in range(part.start, part.stop):
+        starts[concept], count = row, concept_counts[concept]
+        if concept != part.shared[j]:
+            first, length = concepts.offsets[concept], leads[concept]
             copy_bytes(concepts.data[first * width :], data[position * width :], length * width)
             offsets[row], counts[row] = position, count
             row, position = row + 1, position + length
             continue
         j += 1
-        while i < merger.kept_starts[j]:
-            first = rivals.offsets[merger.kept[i]]
-            length = rivals.offsets[merger.kept[i] + 1] - first
+        while i < part.kept_starts[j]:
+            first = rivals.offsets[part.kept[i]]
+            length = rivals.offsets[part.kept[i] + 1] - first
             copy_bytes(rivals.data[first * width :], data[position * width :], length * width)
             offsets[row], counts[row] = position, count
             row, position, i = row + 1, position + length, i + 1
