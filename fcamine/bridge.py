@@ -17,6 +17,8 @@ from fcamine.engine.structs import Int64s, blank
 from fcamine.frames import ItemsetArray
 from fcamine.options import item_list
 
+IS_PANDAS_3 = int(pd.__version__.split(".")[0]) >= 3
+
 
 def all_rows(transactions: Transactions) -> Database:
     """The transactions under their own codes, without a copy. `keep_items` comes next."""
@@ -37,8 +39,9 @@ def codes_of(labels: np.ndarray, items: Sequence[Hashable]) -> Int64s:
 def all_but(transactions: Transactions, exclude: Any) -> np.ndarray:
     """A mask of the items that are not excluded."""
     wanted = np.ones(len(transactions.labels), bool)
-    codes = codes_of(transactions.labels, item_list(exclude))
-    wanted[codes[codes >= 0]] = False
+    if exclude is not None:
+        codes = codes_of(transactions.labels, item_list(exclude))
+        wanted[codes[codes >= 0]] = False
     return wanted
 
 
@@ -59,10 +62,18 @@ def itemset_frame(
 
 
 def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
-    """A frame that takes over the columns. Half of what a small one costs is its header."""
-    frame = pd.DataFrame(dict(enumerate(columns.values())), copy=False)
-    frame.columns = _header(tuple(columns)).copy(deep=True)
-    return frame
+    """A frame that takes over the columns, which are arrays of one length."""
+    if not IS_PANDAS_3:
+        return pd.DataFrame(columns, copy=False)
+    # Since pandas 3 infers a type for the header, its constructor is slow for small calls.
+    from pandas.api.internals import create_dataframe_from_blocks
+
+    blocks = [
+        (column[None] if isinstance(column, np.ndarray) else column, np.array([place]))
+        for place, column in enumerate(columns.values())
+    ]
+    index = pd.RangeIndex(blocks[0][0].shape[-1])
+    return create_dataframe_from_blocks(blocks, index, _header(tuple(columns)).copy(deep=True))
 
 
 @functools.cache

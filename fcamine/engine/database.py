@@ -23,7 +23,7 @@ class Database(NamedTuple):
 
     @property
     def lengths(self) -> Int64s:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
 
 def keep_items(rows: Database, wanted: Int64s) -> tuple[Database, Int64s]:
@@ -31,11 +31,11 @@ def keep_items(rows: Database, wanted: Int64s) -> tuple[Database, Int64s]:
 
     Returns the new database and the old number of each of its items.
     """
-    kept = wanted[np.argsort(-rows.counts[wanted], kind="stable")]
+    kept = wanted[(-rows.counts[wanted]).argsort(kind="stable")]
     numbers = np.full(len(rows.counts), -1, np.int32)
     numbers[kept] = np.arange(len(kept))
     counts = rows.counts[kept]
-    offsets, weights = np.zeros_like(rows.offsets), np.empty_like(rows.weights)
+    offsets, weights = np.zeros(len(rows.offsets), np.int64), np.empty(len(rows.weights), np.int64)
     items = np.empty(min(len(rows.items), int(counts.sum(dtype=float))) + 1, np.int32)
     n_rows = _renumber(rows.offsets, rows.items, rows.weights, numbers, offsets, items, weights)
     items = items[: offsets[n_rows]]

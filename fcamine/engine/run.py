@@ -191,7 +191,7 @@ class Run:
         """An elementwise NumPy operation on the threads."""
 
         def part(start: int, stop: int) -> None:
-            own = (each[start:stop] if np.ndim(each) else each for each in operands)
+            own = (each[start:stop] if isinstance(each, np.ndarray) else each for each in operands)
             operation(*own, out=out[start:stop])
 
         self.map_range(part, len(out), 1 << 18)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from queue import SimpleQueue
@@ -80,6 +81,9 @@ def _share(
         for task in tasks:
             while len(tasks) + len(running) < n_tasks_for(n_workers) and (spare := task.split()):
                 tasks.append(spare)
+        n_lacking = n_tasks_for(n_workers) - len(tasks) - len(running)
+        for task in itertools.islice(running.values(), max(n_lacking, 0)):
+            task.hurry()
         for task in tasks:
             start(submit(task), task)
         future = run.wait(finished)

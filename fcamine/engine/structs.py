@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import operator
 import typing
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
@@ -49,22 +50,33 @@ class Struct:
         members = [(name, _c_type(kind)) for name, kind in cls._fields.items()]
         cls._c_type = type(cls.__name__, (ctypes.Structure,), {"_fields_": members})
         cls._dtype = np.dtype(cls._c_type)
+        for name, convert in cls._converters.items():
+            if convert is _number:
+                setattr(cls, name, property(operator.attrgetter(f"memory.{name}")))
 
     def __init__(self, **values: Any) -> None:
         self.__dict__["memory"] = self._c_type()
+        self._assign(values)
+
+    def _assign(self, values: dict[str, Any]) -> None:
+        held, converters = self.__dict__, self._converters
         for name, value in values.items():
-            setattr(self, name, value)
+            if converters[name] is not _number:
+                held[name], value = value, converters[name](value)
+            setattr(held["memory"], name, value)
+
+    def allot(self, **sizes: int) -> None:
+        """Give memory, all in one piece, to arrays of numbers that only kernels use."""
+        self.__dict__["allotted"] = words = np.empty(sum(sizes.values()), np.int64)
+        memory, start = self.__dict__["memory"], _start_of(words)
+        for name, size in sizes.items():
+            setattr(memory, name, (start, size))
+            start += 8 * size
 
     if not typing.TYPE_CHECKING:
 
-        def __getattr__(self, name: str) -> Any:
-            return getattr(self.memory, name)
-
         def __setattr__(self, name: str, value: Any) -> None:
-            convert = self._converters[name]
-            setattr(self.memory, name, convert(value))
-            if convert is not _number:
-                self.__dict__[name] = value
+            self._assign({name: value})
 
     def __reduce__(self) -> tuple[Any, ...]:
         numbers = {
@@ -102,13 +114,13 @@ def blank(size: int, dtype: Any = np.int64) -> Any:
     if n_bytes < 2 * _HUGE_PAGE:
         return np.empty(size, dtype)
     memory = np.empty(n_bytes + 2 * _HUGE_PAGE, np.uint8)
-    start = -memory.ctypes.data % _HUGE_PAGE
+    start = -_start_of(memory) % _HUGE_PAGE
     return memory[start : start + n_bytes].view(dtype)
 
 
 def aligned(array: NDArray[Any]) -> Any:
     """The rest of an array, from the first cache line on that starts in it."""
-    return array[-array.ctypes.data % 64 // array.itemsize :]
+    return array[-_start_of(array) % 64 // array.itemsize :]
 
 
 class SpanType(types.Type):
@@ -155,12 +167,15 @@ def converter(kind: types.Type) -> Callable[[Any], Any]:
 
 
 def _span(dtype: np.dtype[Any], array: np.ndarray) -> tuple[int, int]:
-    flags = array.flags
-    if array.dtype != dtype or not flags.c_contiguous:
+    if array.dtype != dtype or not array.flags.c_contiguous:
         raise TypeError(f"a kernel needs a contiguous array of {dtype}, not {array!r}")
-    if flags.writeable and dtype.isbuiltin:  # three times quicker, which small calls notice
-        return ctypes.addressof(_NO_BYTES.from_buffer(array.data)), array.size
-    return array.ctypes.data, array.size
+    return _start_of(array), array.size
+
+
+def _start_of(array: np.ndarray) -> int:
+    if array.flags.writeable and array.dtype.isbuiltin:  # quicker, which small calls notice
+        return ctypes.addressof(_NO_BYTES.from_buffer(array.data))
+    return array.ctypes.data
 
 
 def _address(struct: Any) -> int:

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from fcamine.engine.database import Database
-from fcamine.engine.walk.walker import FIRST_SCRATCH, Chunk, Query, Ranges, Walker
+from fcamine.engine.walk.walker import Chunk, Query, Ranges, Walker
 
 SHORT_SLICE, LONG_SLICE = 1 << 13, 1 << 18
 """Budgets in steps, of roughly 50 ns each."""
@@ -38,6 +38,11 @@ class Task:
                 return Task([*self.ranges[:level], (middle, stop)])
         return None
 
+    def hurry(self) -> None:
+        """End the slice that is running soon, so that the task can be split."""
+        if walker := self.walker:
+            walker.cut_short(SHORT_SLICE)
+
 
 class Search:
     """A query on a database: the root, which is built once, and the walkers that share it."""
@@ -51,9 +56,7 @@ class Search:
 
     @property
     def scratch_bytes(self) -> int:
-        """The scratch beyond the little that each walker starts with."""
-        walkers = self.root, *self.walkers
-        return sum(walker.scratch_bytes - 8 * FIRST_SCRATCH for walker in walkers)
+        return self.root.scratch_bytes + sum(walker.scratch_bytes for walker in self.walkers)
 
     def first_tasks(self, is_local: bool = True) -> list[Task]:
         """The whole walk, or nothing. If it stays in this process, the root's walker goes on."""

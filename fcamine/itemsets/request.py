@@ -65,13 +65,15 @@ class Request:
         wanted = all_but(transactions, exclude)
         self.included = codes_of(transactions.labels, options.item_list(include))
         self.all_rows = all_rows(transactions)
-        is_possible = (self.included >= 0).all() and wanted[self.included].all()
+        is_possible = all(code >= 0 and wanted[code] for code in self.included)
         if not is_possible or len(self.included) > longest or transactions.n < count:
             self.included, shortest, longest = self.included[:0], 1, 0
             self.all_rows = reweigh(self.all_rows, np.zeros_like(self.all_rows.weights))
         self.rows = holding(self.all_rows, self.included)
         wanted[self.included] = False
-        self.wanted = np.flatnonzero(wanted & ((self.rows.counts >= count) | (miner == RARE)))
+        if miner != RARE:
+            wanted &= self.rows.counts >= count
+        self.wanted = wanted.nonzero()[0]
         n_included = len(self.included)
         self.query = Query(miner, count, max(shortest - n_included, 0), longest - n_included)
 

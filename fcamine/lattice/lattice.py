@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fcamine import options
-from fcamine.bridge import frame_of, itemset_frame
+from fcamine.bridge import IS_PANDAS_3, frame_of, itemset_frame
 from fcamine.engine.grouping import group_of_each
 from fcamine.engine.structs import blank
 from fcamine.lattice.given import iceberg_from_closed
@@ -20,8 +20,6 @@ from fcamine.lattice.iceberg import Iceberg
 from fcamine.lattice.questions import Questions
 from fcamine.lattice.stability import stability_frame
 from fcamine.lattice.whole import WithBottom
-
-_COPIES_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
 
 
 class Lattice:
@@ -380,7 +378,7 @@ class Lattice:
 
     def _lend(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A frame that users may change, though kernels go on reading the arrays behind it."""
-        if not _COPIES_ON_WRITE:
+        if not IS_PANDAS_3:
             return frame.copy()
         self._originals.append(frame)
         return frame.copy(deep=False)

@@ -48,12 +48,9 @@ from fcamine.engine.walk.tree import (
 
 def blank_cube() -> Cube:
     n_subsets = LARGEST // LONGEST_STEP << LONGEST_STEP
-    return Cube(
-        spellings=np.empty(n_subsets, np.int64),
-        keys=np.zeros(n_subsets, np.int64),
-        leads=np.empty(1 << LARGEST, np.int32),
-        generators=np.empty(1 << LARGEST >> LOW_BITS, np.int64),
-    )
+    cube = Cube(keys=np.zeros(n_subsets, np.int64))
+    cube.allot(spellings=n_subsets, leads=1 << LARGEST, generators=1 << LARGEST >> LOW_BITS)
+    return cube
 
 
 @inline

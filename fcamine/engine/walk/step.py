@@ -39,19 +39,19 @@ from fcamine.engine.walk.tree import (
 
 
 @functools.cache
-def advance_kernel(miner: int) -> Callable[[Walk, int, int, int], int]:
+def advance_kernel(miner: int) -> Callable[[Walk, int, int], int]:
     """The walk with its miner as a constant, so that the other miners' code drops out."""
 
-    def advance(walk: Walk, budget: int, floor: int, ceiling: int) -> int:
-        return _advance(walk, miner, budget, floor, ceiling)
+    def advance(walk: Walk, floor: int, ceiling: int) -> int:
+        return _advance(walk, miner, floor, ceiling)
 
     advance.__qualname__ = f"advance_{miner}"
     return kernel(advance)
 
 
 @inline
-def _advance(walk: Walk, miner: int, budget: int, floor: int, ceiling: int) -> int:
-    """Walk on until the depth is `floor` or `ceiling`, or about `budget` steps' work is done.
+def _advance(walk: Walk, miner: int, floor: int, ceiling: int) -> int:
+    """Walk on until the depth is `floor` or `ceiling`, or the budget is spent.
 
     A step that finds a buffer full changes nothing, and is taken again by the next call.
     """
@@ -64,7 +64,7 @@ def _advance(walk: Walk, miner: int, budget: int, floor: int, ceiling: int) -> i
             if walk.depth >= 0:
                 walk.stack[walk.depth].last_subtree = walk.steps - parent.steps_before
             continue
-        if walk.work >= budget:
+        if walk.work >= walk.budget[0]:
             return PAUSED
 
         if cube.is_used_by(miner) and position == 0:

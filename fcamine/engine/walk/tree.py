@@ -112,6 +112,8 @@ class Walk(Struct):
     steps: int
     work: int
     """The effort of the current call, where a small step counts as one."""
+    budget: Int64s
+    """The most effort. As an array, it is read anew in each step, so other threads can lower it."""
 
     # Scratch memory, handed out like a stack
     scratch: Int64s

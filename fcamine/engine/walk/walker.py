@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcamine.engine.bits import BLOCK
+from fcamine.engine.bits import BLOCK, BLOCK_BYTES
 from fcamine.engine.database import Database
 from fcamine.engine.sets import Itemsets, Sets, blank_sets, width_for
 from fcamine.engine.slicing import DONE, OUTPUT_FULL, SCRATCH_FULL
@@ -76,8 +76,11 @@ class Walker:
         self._longest = int(database.lengths.max(initial=0))
         band_size = max(BAND, size // 2) + self._longest + STRIDE
         self._width = width_for(n_items)
+        n_path_bytes = (self._longest + 2) * self._width + BLOCK_BYTES
         self._miner = query.miner
         self._scratches = [np.empty(FIRST_SCRATCH, np.int64)]
+        self.scratch_bytes = 0
+        """The scratch beyond the little that a walker starts with."""
         self._n_taken = 0
         self._stack = table(Node, self._longest + 3)
         self.walk = Walk(
@@ -86,39 +89,39 @@ class Walker:
             max_length=query.max_length,
             item_keys=query.item_keys,
             stack=self._stack,
-            chosen=self._blank(0, self._longest + 2),
-            implied=self._blank(0, self._longest + 2),
+            chosen=Sets(data=np.empty(n_path_bytes, np.uint8), width=self._width),
+            implied=Sets(data=np.empty(n_path_bytes, np.uint8), width=self._width),
+            budget=np.empty(1, np.int64),
             scratch=aligned(self._scratches[0]),
             tally=np.zeros(size, np.int64),
-            band=np.empty(band_size, np.int32),
-            owners=np.empty(band_size, np.int32),
-            shares=np.empty(band_size, np.int64),
             cube=cube.blank_cube(),
-            slots=np.empty(size, np.int32),
-            **{name: np.empty(size, np.int64) for name in ("measured", "ahead", "behind", "spare")},
+        )
+        self.walk.allot(
+            **dict.fromkeys(("band", "owners", "shares"), band_size),
+            **dict.fromkeys(("slots", "measured", "ahead", "behind", "spare"), size),
         )
         self._new_output(FIRST_ROWS, 16)
-
-    @property
-    def scratch_bytes(self) -> int:
-        return sum(scratch.nbytes for scratch in self._scratches)
 
     def open_root(self, database: Database) -> Chunk:
         """Visit the root, which other walkers can then share. Returns what the root reports."""
         n_items, n_rows = len(database.counts), len(database.weights)
+        entries, counts = np.arange(n_items + 1), np.empty(n_items + 1, np.int64)
+        counts[:-1], counts[-1] = database.counts, database.n
+        occurrence_starts = np.zeros(n_items + 2, np.int64)
+        occurrence_starts[-1] = n_rows
         self._data = Node(
             layout=SPARSE,
             is_closed=True,
-            items=np.arange(n_items + 1),
-            counts=np.append(database.counts, database.n),
-            columns=np.arange(n_items + 1),
+            items=entries,
+            counts=counts,
+            columns=entries,
             n_candidates=n_items + 1,
             next=n_items,
             stop=n_items + 1,
             row_starts=database.offsets,
             cells=database.items,
             weights=database.weights,
-            occurrence_starts=np.append(np.zeros(n_items + 1, np.int64), n_rows),
+            occurrence_starts=occurrence_starts,
             occurrences=np.arange(n_rows, dtype=np.int32),
         )
         self._stack[0] = record(self._data)
@@ -136,6 +139,7 @@ class Walker:
     def go_to(self, root: Walker, ranges: Ranges) -> None:
         """Rebuild the path to a place in the tree, without reporting its nodes again."""
         walk, stack = self.walk, self._stack
+        self.scratch_bytes -= sum(scratch.nbytes for scratch in self._scratches[:-1])
         del self._scratches[:-1]
         stack[1], walk.depth = root._stack[1], 1
         stack["top"][1] = 0
@@ -153,6 +157,10 @@ class Walker:
         """Do about `budget` steps, or fill the output. Returns whether the walk is over."""
         return self._resume(budget, 0, UNLIMITED) == DONE
 
+    def cut_short(self, budget: int) -> None:
+        """Change the budget of the `advance` that another thread is in."""
+        self.walk.budget[0] = budget
+
     def take_rows(self) -> Chunk:
         """The rows found since the last call."""
         walk, start, stop = self.walk, self._n_taken, self.walk.n_found
@@ -168,8 +176,9 @@ class Walker:
 
     def _resume(self, budget: int, floor: int, ceiling: int) -> int:
         walk = self.walk
+        walk.budget[0] = budget
         while True:
-            status = self._advance(walk, budget, floor, ceiling)
+            status = self._advance(walk, floor, ceiling)
             if status == SCRATCH_FULL:
                 self._grow_scratch()
             elif status == OUTPUT_FULL and self._n_taken == walk.n_found:
@@ -184,17 +193,15 @@ class Walker:
         size = max(walk.wanted * 5 // 4, len(self._scratches[-1]) * 2)
         self._scratches.append(np.empty(size, np.int64))
         walk.scratch = aligned(self._scratches[-1])
+        self.scratch_bytes += 8 * size
         self._stack["top"][: walk.depth + 1] = walk.wanted = 0
 
     def _new_output(self, n_rows: int, mean_length: float) -> None:
         walk = self.walk
         n_rows = max(n_rows, 2 * walk.wanted_rows)
         n_positions = int(n_rows * min(mean_length, 64)) + 2 * walk.wanted_rows * walk.wanted_length
-        walk.found = self._blank(n_rows, n_positions)
+        walk.found = blank_sets(blank(n_rows + 1), n_positions, self._width)
         walk.found.offsets[0] = walk.n_found = self._n_taken = 0
         walk.found_counts = blank(n_rows)
         walk.found_keys = blank(0 if self._miner in (CLOSED, MAXIMAL, RARE) else n_rows)
         walk.found_leads = blank(n_rows if self._miner == TOUCH else 0, np.int32)
-
-    def _blank(self, n_rows: int, n_positions: int) -> Sets:
-        return blank_sets(blank(n_rows + 1), n_positions, self._width)
