@@ -73,9 +73,10 @@ def sieve(found: Itemsets, classes: Classes, n_items: int, keep: int, run: Run) 
     """
     starts, rows = classes
     sizes = run.apply(np.subtract, blank(len(starts) - 1), starts[1:], starts[:-1])
-    keys, largest = item_keys(n_items), int(sizes.max(initial=0))
+    largest = int(sizes.max(initial=0))
     if largest <= 1:
         return classes
+    keys = item_keys(n_items)
     if keep == KEEP_MINIMAL and largest > LARGE_CLASS:
         crowded = np.flatnonzero(np.repeat(sizes > LARGE_CLASS, sizes))
         tested = take_itemsets(found, rows[crowded], run)

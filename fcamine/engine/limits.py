@@ -7,6 +7,7 @@ from pathlib import Path
 
 _CGROUP = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
+_NO_LIMIT = 2**62
 
 
 def usable_cores() -> int:
@@ -42,7 +43,7 @@ def _container_room() -> list[int]:
             continue
         inner = Path(group.lstrip("/"))
         for folder in (top / part for part in (inner, *inner.parents)):
-            if figures := _numbers(folder / limit):
+            if (figures := _numbers(folder / limit)) and figures[0] < _NO_LIMIT:
                 stats = dict(row.split() for row in _text(folder / "memory.stat").splitlines())
                 used = sum(_numbers(folder / usage)) - int(stats.get("inactive_file", 0))
                 room.append(figures[0] - used)

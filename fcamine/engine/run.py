@@ -6,7 +6,7 @@ import contextlib
 import functools
 import itertools
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
@@ -62,7 +62,7 @@ class Run:
         self._progress = Progress(unit, resources.progress)
         self._lock = threading.Lock()
         self._owner = threading.get_ident()
-        self._over = False
+        self._over = self._is_sharing = False
 
     @functools.cached_property
     def n_jobs(self) -> int:
@@ -79,8 +79,8 @@ class Run:
 
     @property
     def _n_threads(self) -> int:
-        """Work that already runs on one of the threads stays there."""
-        return self.n_jobs if threading.get_ident() == self._owner else 1
+        """Work that is already shared out is not shared out again."""
+        return 1 if self._is_sharing or threading.get_ident() != self._owner else self.n_jobs
 
     def __enter__(self) -> Run:
         return self
@@ -132,11 +132,33 @@ class Run:
             except Empty:
                 continue
 
-    def each(self, function: Callable[[Any], T], pieces: Collection[Any]) -> list[T]:
-        """Call `function` on each piece, on the threads. The results keep the pieces' order."""
-        if len(pieces) <= 1 or self._n_threads == 1:
+    def each(self, function: Callable[[Any], T], pieces: Sequence[Any]) -> list[T]:
+        """Call `function` on each piece, on this thread and others. The results keep the order."""
+        n_threads = min(self._n_threads, len(pieces)) if len(pieces) > 1 else 1
+        if n_threads == 1:
             return [function(piece) for piece in pieces]
-        return self._results([self.pool.submit(function, piece) for piece in pieces])
+        left, results = list(reversed(range(len(pieces)))), {}
+
+        def take() -> int | None:
+            with self._lock:
+                return left.pop() if left else None
+
+        def work() -> None:
+            try:
+                for i in iter(take, None):
+                    results[i] = function(pieces[i])
+            finally:
+                with self._lock:
+                    left.clear()
+
+        self._is_sharing = True
+        try:
+            others = [self.pool.submit(work) for _ in range(n_threads - 1)]
+            work()
+            self._results(others)
+        finally:
+            self._is_sharing = False
+        return [results[i] for i in range(len(pieces))]
 
     def call(self, function: Callable[..., T], size: int, *args: Any) -> T:
         """Make a call that cannot pause. Over many elements, this thread stays free for Ctrl-C."""
@@ -180,9 +202,8 @@ class Run:
 
     def map_evenly(self, function: Callable[[int, int], T], size: int, effort: int) -> list[T]:
         """As `map_range` with one part for each thread, for a pass over `effort` elements."""
-        if effort < MANY >> 4 or self._n_threads == 1:
-            return [self.call(function, effort, 0, size)]
-        return self._between(function, _cuts(size, self.n_jobs))
+        cuts = _cuts(size, 1 if effort < MANY >> 4 else self._n_threads)
+        return self._between(functools.partial(self.call, function, effort), cuts)
 
     def _between(self, function: Callable[[int, int], T], cuts: list[int]) -> list[T]:
         return self.each(lambda part: function(*part), list(itertools.pairwise(cuts)))
