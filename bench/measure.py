@@ -14,6 +14,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import fcamine as fm
 
 DENSE = "mushroom@1", "chess@1000", "connect@10000", "adult@1"
@@ -35,6 +37,12 @@ def best(function: Callable[[], Any], size: Callable[[Any], Any] = len, runs: in
         timings.append(Timing(time.perf_counter() - start, size(result)))
         del result
     return min(timings)
+
+
+def in_turns(functions: list[Callable[[], Any]], n_rounds: int) -> np.ndarray:
+    """The seconds of each function in each round. Taking turns, all meet the same quiet moments."""
+    rounds = [[best(each, id, runs=1).seconds for each in functions] for _ in range(n_rounds)]
+    return np.array(rounds)
 
 
 def data_path(name: str) -> Path:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import heapq
 import resource
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -24,6 +22,7 @@ from bench.measure import (
     best,
     data_path,
     in_new_process,
+    in_turns,
     load,
     resident_mb,
     with_peak,
@@ -37,12 +36,6 @@ from fcamine.engine.search import n_tasks_for
 from fcamine.engine.tasks import SHORT_SLICE, Search, Task
 
 
-def _hash_blocks(n_threads: int) -> None:
-    """Work that shares nothing, to show what the machine's cores give at the moment."""
-    with ThreadPoolExecutor(n_threads) as pool:
-        list(pool.map(hashlib.sha512, [bytes(1 << 20)] * 256))
-
-
 def threads() -> Iterator[Row]:
     counts = [n for n in (2, 4, 8, 16, 32, 64) if n <= usable_cores()]
     for name, call, cases in (
@@ -52,19 +45,15 @@ def threads() -> Iterator[Row]:
     ):
         for case in cases:
             data, min_count = load(case)
-            alone, *shared = (
-                best(partial(call, data, min_count=min_count, n_jobs=n)).seconds
-                for n in [1, *counts]
-            )
-            hashing = [best(partial(_hash_blocks, n), id).seconds for n in (1, 2)]
-            gains = {
-                f"gain on {n}": alone / seconds for n, seconds in zip(counts, shared, strict=True)
-            }
+            calls = [partial(call, data, min_count=min_count, n_jobs=n) for n in [1, *counts]]
+            seconds = in_turns(calls, 9)
+            alone, *shared = seconds.min(axis=0)
+            gains = {f"gain on {n}": alone / own for n, own in zip(counts, shared, strict=True)}
             yield {
                 "case": f"{case} {name}",
                 "1 thread s": alone,
                 **gains,
-                "hashing gains on 2": hashing[0] / hashing[1],
+                "median gain on 2": np.median(seconds[:, 0] / seconds[:, 1]),
                 "bar": at_least(gains["gain on 2"], 1.7),
             }
 

@@ -32,7 +32,14 @@ from fcamine.engine.structs import converter, numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "nopython": True,
+    "error_model": "numpy",
+    # Kernels need none of these, and compile sooner without.
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "no_rewrites": True,
+}
 
 
 def _signature(function: Callable[..., Any]) -> tuple[Any, ...]:
