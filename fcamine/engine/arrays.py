@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcamine.engine.run import Run
-from fcamine.engine.slicing import slices
+from fcamine.engine.slicing import LONG, slices
 from fcamine.engine.structs import Int64s, blank
 
 
@@ -42,7 +42,7 @@ def look_up(
     found = blank(len(rows)) if out is None else out
 
     def gather(start: int, stop: int) -> None:
-        for part in slices(start, stop, run):
+        for part in slices(start, stop, run, LONG):
             found[part] = values.take(rows[part])
 
     run.map_range(gather, len(rows), 1 << 16)

@@ -9,6 +9,9 @@ from fcamine.engine.run import Run
 WORK_BUDGET = 1 << 19
 """The steps after which a kernel returns, where its rows differ too much to be counted instead."""
 
+LONG = 1 << 17
+"""A slice for plain NumPy operations. On shorter ones, threads would queue for the GIL."""
+
 DONE, PAUSED, OUTPUT_FULL, SCRATCH_FULL = range(4)
 """Why a kernel returned."""
 

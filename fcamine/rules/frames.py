@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import itertools
 
-import numpy as np
 import pandas as pd
 
 from fcamine.engine.arrays import join, look_up
 from fcamine.engine.rules.differences import differences
 from fcamine.engine.rules.improvement import improving
 from fcamine.engine.rules.pairs import Pairs
-from fcamine.engine.rules.ranking import pack, rank_pairs
+from fcamine.engine.rules.ranking import Records, rank_pairs
 from fcamine.engine.run import Run
 from fcamine.engine.sets import take
 from fcamine.engine.structs import Int64s
@@ -62,17 +61,16 @@ def _basis_rules(iceberg: Iceberg, options: RuleOptions, run: Run) -> Rules:
 def _collect(basis: Basis, options: RuleOptions, n: int, run: Run) -> Int64s:
     """Walk on all threads. A rule is charged when it is found, long before its row is built."""
     cost, sets = bytes_per_rule(options.metrics or ()), basis.unions.sets
-    union_bytes = 16 + np.diff(sets.offsets) * sets.width  # the two sides, and an offset for each
     for_itemsets = []
 
     def collect(start: int, stop: int) -> list[Int64s]:
-        found = []
+        found = Records(sets)
         for batch in basis.walk(start, stop):
             pairs = _pruned(batch, basis, options, n, run)
-            for_itemsets.append(n_bytes := int(union_bytes[pairs.unions].sum()))
+            n_bytes = found.add(pairs) * sets.width + 16 * len(pairs.unions)  # with two offsets
+            for_itemsets.append(n_bytes)
             run.charge(cost * len(pairs.unions) + n_bytes, len(pairs.unions))
-            found.append(pack(pairs))
-        return found
+        return found.pieces
 
     parts = run.map_range(collect, len(basis.unions.counts), least=1024)
     run.charge(-sum(for_itemsets))  # they are charged again as they are written

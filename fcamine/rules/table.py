@@ -12,7 +12,7 @@ from fcamine.bridge import frame_of, itemset_column
 from fcamine.engine.rules.ranking import by_confidence
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets, concatenate, make_sets, take
-from fcamine.engine.slicing import slices
+from fcamine.engine.slicing import LONG, slices
 from fcamine.engine.structs import Int64s, blank
 from fcamine.rules.metrics import EXTRA_METRICS, STANDARD_METRICS, Counts
 
@@ -60,9 +60,10 @@ def to_frame(
     """The standard frame of rules that are already in order. It shares their arrays."""
     formulas = STANDARD_METRICS | {name: EXTRA_METRICS[name] for name in metrics}
     values = {name: blank(len(rules.counts), float) for name in formulas}
+    step = LONG // 8 if "p_value" in formulas else LONG  # that one is a long sum for each rule
 
     def measure(start: int, stop: int) -> None:
-        for part in slices(start, stop, run):
+        for part in slices(start, stop, run, step):
             x, y, xy = (column[part] for column in rules[2:])
             counts = Counts.of(x, y, xy, n)
             for name, formula in formulas.items():

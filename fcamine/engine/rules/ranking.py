@@ -14,21 +14,45 @@ from fcamine.engine.bits import prefetch
 from fcamine.engine.jit import kernel
 from fcamine.engine.rules.pairs import Pairs
 from fcamine.engine.run import Run
-from fcamine.engine.slicing import slices
+from fcamine.engine.sets import Sets
+from fcamine.engine.slicing import LONG, slices
 from fcamine.engine.structs import Floats, Int64s, blank
 
 _ONE = np.float64(1).view(np.int64)
 _MANTISSA_BITS = 52
 _LOW = 0xFFFFFFFF
 _AHEAD = 24
+_MOST_ROOM = 1 << 21
 _SORTED_AT_ONCE = 1 << 18
 
 
-def pack(pairs: Pairs) -> Int64s:
-    """Two words for each pair, so that moving it touches one cache line."""
-    records = np.empty(2 * len(pairs.unions), np.int64)
-    records[::2], records[1::2] = pairs.antecedents << 32 | pairs.unions, pairs.consequent_counts
-    return records
+class Records:
+    """Pairs packed into two words each, so that moving one touches one cache line."""
+
+    def __init__(self, unions: Sets) -> None:
+        self.pieces: list[Int64s] = []
+        self._unions, self._size, self._room = unions, 0, np.empty(0, np.int64)
+
+    def add(self, pairs: Pairs) -> int:
+        """Returns the number of items in their unions."""
+        size = 2 * len(pairs.unions)
+        if size > len(self._room):  # it grows, since large arrays are cheaper to fill
+            self._room = blank(max(size, min(8 * self._size, _MOST_ROOM)))
+        piece, self._room = self._room[:size], self._room[size:]
+        self.pieces.append(piece)
+        self._size += size
+        return _pack(*pairs, self._unions.offsets, piece)
+
+
+@kernel
+def _pack(
+    antecedents: Int64s, unions: Int64s, counts: Int64s, offsets: Int64s, records: Int64s
+) -> int:
+    n_items = 0
+    for i in range(len(unions)):
+        records[2 * i], records[2 * i + 1] = antecedents[i] << 32 | unions[i], counts[i]
+        n_items += offsets[unions[i] + 1] - offsets[unions[i]]
+    return n_items
 
 
 def rank_pairs(
@@ -81,7 +105,7 @@ def _by_lowest_digit(keys: Int64s, row_bits: int, run: Run) -> Int64s:
     packed = blank(len(keys))
 
     def pack_rows(start: int, stop: int) -> None:
-        for part in slices(start, stop, run):
+        for part in slices(start, stop, run, LONG):
             digits = keys[part] & ((1 << 63 - row_bits) - 1)
             packed[part] = digits << row_bits | np.arange(part.start, part.stop)
 
