@@ -40,8 +40,8 @@ def best(function: Callable[[], Any], size: Callable[[Any], Any] = len, runs: in
 
 
 def in_turns(functions: list[Callable[[], Any]], n_rounds: int) -> np.ndarray:
-    """The seconds of each function in each round. Taking turns, all meet the same quiet moments."""
-    rounds = [[best(each, id, runs=1).seconds for each in functions] for _ in range(n_rounds)]
+    """Each function's better of two runs in each round. In turns, all meet the quiet moments."""
+    rounds = [[best(each, id, runs=2).seconds for each in functions] for _ in range(n_rounds)]
     return np.array(rounds)
 
 

@@ -46,7 +46,7 @@ def threads() -> Iterator[Row]:
         for case in cases:
             data, min_count = load(case)
             calls = [partial(call, data, min_count=min_count, n_jobs=n) for n in [1, *counts]]
-            seconds = in_turns(calls, 9)
+            seconds = in_turns(calls, 5)
             alone, *shared = seconds.min(axis=0)
             gains = {f"gain on {n}": alone / own for n, own in zip(counts, shared, strict=True)}
             yield {

@@ -72,7 +72,7 @@ def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
         (column[None] if isinstance(column, np.ndarray) else column, np.array([place]))
         for place, column in enumerate(columns.values())
     ]
-    index = pd.RangeIndex(blocks[0][0].shape[-1])
+    index = pd.RangeIndex.from_range(range(blocks[0][0].shape[-1]))
     return create_dataframe_from_blocks(blocks, index, _header(tuple(columns)).copy(deep=True))
 
 

@@ -29,17 +29,22 @@ class Progress:
 
     def __init__(self, unit: str, show: bool | None) -> None:
         self._unit = unit
-        self._wanted = is_watched() if show is None else show
+        self._wanted = show
         self._due = time.monotonic() + (_DELAY if show is None else 0)
         self._bar: Any = None
 
     def show(self, found: int) -> None:
         if self._bar is not None:
             self._bar.update(found - self._bar.n)
-        elif self._wanted and found and time.monotonic() >= self._due:
+        elif found and time.monotonic() >= self._due and self._is_wanted():
             from tqdm import tqdm  # the text bar, which needs no widgets in a notebook
 
             self._bar = tqdm(initial=found, unit=f" {self._unit}", unit_scale=True, leave=False)
+
+    def _is_wanted(self) -> bool:
+        if self._wanted is None:
+            self._wanted = is_watched()
+        return self._wanted
 
     def close(self) -> None:
         if self._bar is not None:

@@ -188,12 +188,12 @@ class Run:
         is quick. Otherwise `function` works in slices, and calls `charge` between them. Where some
         elements take much longer than others, `effort_before` lets their parts be cut again.
         """
-        n_parts = 1
-        if size >= 2 * least:
-            n_shared = _PIECES_PER_THREAD * self.n_jobs if self._n_threads > 1 else 1
-            n_parts = max(min(size // least, n_shared), size // most)
+        if size < 2 * least:
+            return [function(0, size)]
+        n_shared = _PIECES_PER_THREAD * self.n_jobs if self._n_threads > 1 else 1
+        n_parts = max(min(size // least, n_shared), size // most)
         cuts = _cuts(size, n_parts)
-        if effort_before and n_parts > 1 and self._n_threads > 1:
+        if effort_before and self._n_threads > 1:
             places = np.linspace(0, size, 64 * n_parts, dtype=np.int64)
             efforts = effort_before(places)
             even = np.searchsorted(efforts, _cuts(int(efforts[-1]), n_parts // 2))
@@ -202,7 +202,9 @@ class Run:
 
     def map_evenly(self, function: Callable[[int, int], T], size: int, effort: int) -> list[T]:
         """As `map_range` with one part for each thread, for a pass over `effort` elements."""
-        cuts = _cuts(size, 1 if effort < MANY >> 4 else self._n_threads)
+        if effort < MANY >> 4:
+            return [function(0, size)]
+        cuts = _cuts(size, self._n_threads)
         return self._between(functools.partial(self.call, function, effort), cuts)
 
     def _between(self, function: Callable[[int, int], T], cuts: list[int]) -> list[T]:

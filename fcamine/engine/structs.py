@@ -11,6 +11,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import operator
+import struct
 import typing
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
@@ -27,6 +28,7 @@ Int32 = typing.Annotated[int, np.int32]
 
 _HUGE_PAGE = 1 << 21
 _NO_BYTES = ctypes.c_char * 0
+_put_span = struct.Struct("2q").pack_into
 S = TypeVar("S", bound="Struct")
 
 
@@ -39,19 +41,22 @@ class Struct:
     """
 
     _fields: ClassVar[dict[str, types.Type]]
-    _converters: ClassVar[dict[str, Callable[[Any], Any]]]
+    _spans: ClassVar[dict[str, tuple[np.dtype[Any], int]]]
+    """The type of each array field's elements, and the field's offset."""
     _c_type: ClassVar[Any]
     _dtype: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls) -> None:
         hints = typing.get_type_hints(cls, include_extras=True)
         cls._fields = {name: numba_type(hints[name]) for name in cls.__annotations__}
-        cls._converters = {name: converter(kind) for name, kind in cls._fields.items()}
         members = [(name, _c_type(kind)) for name, kind in cls._fields.items()]
         cls._c_type = type(cls.__name__, (ctypes.Structure,), {"_fields_": members})
         cls._dtype = np.dtype(cls._c_type)
-        for name, convert in cls._converters.items():
-            if convert is _number:
+        cls._spans = {}
+        for name, kind in cls._fields.items():
+            if isinstance(kind, SpanType):
+                cls._spans[name] = kind.dtype, getattr(cls._c_type, name).offset
+            elif not isinstance(kind, StructType):
                 setattr(cls, name, property(operator.attrgetter(f"memory.{name}")))
 
     def __init__(self, **values: Any) -> None:
@@ -59,18 +64,26 @@ class Struct:
         self._assign(values)
 
     def _assign(self, values: dict[str, Any]) -> None:
-        held, converters = self.__dict__, self._converters
+        held, spans, memory = self.__dict__, self._spans, self.__dict__["memory"]
         for name, value in values.items():
-            if converters[name] is not _number:
-                held[name], value = value, converters[name](value)
-            setattr(held["memory"], name, value)
+            if name in spans:
+                dtype, offset = spans[name]
+                _put_span(memory, offset, *_span(dtype, value))
+                held[name] = value
+            elif name not in self._fields:
+                raise AttributeError(f"{type(self).__name__} has no field {name!r}")
+            elif isinstance(value, Struct):
+                setattr(memory, name, _address(value))
+                held[name] = value
+            else:
+                setattr(memory, name, value)
 
     def allot(self, **sizes: int) -> None:
         """Give memory, all in one piece, to arrays of numbers that only kernels use."""
         self.__dict__["allotted"] = words = np.empty(sum(sizes.values()), np.int64)
-        memory, start = self.__dict__["memory"], _start_of(words)
+        memory, (start, _) = self.__dict__["memory"], _span(words.dtype, words)
         for name, size in sizes.items():
-            setattr(memory, name, (start, size))
+            _put_span(memory, self._spans[name][1], start, size)
             start += 8 * size
 
     if not typing.TYPE_CHECKING:
@@ -79,11 +92,8 @@ class Struct:
             self._assign({name: value})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        numbers = {
-            name: getattr(self, name) for name, c in self._converters.items() if c is _number
-        }
-        arrays = {name: value for name, value in self.__dict__.items() if name != "memory"}
-        return _restore, (type(self), numbers | arrays)
+        values = {name: getattr(self, name) for name in self._fields if hasattr(self, name)}
+        return _restore, (type(self), values)
 
 
 def _restore(cls: type[S], values: dict[str, Any]) -> S:
@@ -103,9 +113,9 @@ def table(cls: type[Struct], size: int) -> Any:
     return np.empty(size, cls._dtype)
 
 
-def record(struct: Struct) -> Any:
+def record(row: Struct) -> Any:
     """The struct as a row for a table. It must be kept alive for as long as that row is used."""
-    return np.frombuffer(struct.__dict__["memory"], struct._dtype)[0]
+    return np.frombuffer(row.__dict__["memory"], row._dtype)[0]
 
 
 def blank(size: int, dtype: Any = np.int64) -> Any:
@@ -114,13 +124,13 @@ def blank(size: int, dtype: Any = np.int64) -> Any:
     if n_bytes < 2 * _HUGE_PAGE:
         return np.empty(size, dtype)
     memory = np.empty(n_bytes + 2 * _HUGE_PAGE, np.uint8)
-    start = -_start_of(memory) % _HUGE_PAGE
+    start = -memory.ctypes.data % _HUGE_PAGE
     return memory[start : start + n_bytes].view(dtype)
 
 
 def aligned(array: NDArray[Any]) -> Any:
     """The rest of an array, from the first cache line on that starts in it."""
-    return array[-_start_of(array) % 64 // array.itemsize :]
+    return array[-_span(array.dtype, array)[0] % 64 // array.itemsize :]
 
 
 class SpanType(types.Type):
@@ -167,19 +177,19 @@ def converter(kind: types.Type) -> Callable[[Any], Any]:
 
 
 def _span(dtype: np.dtype[Any], array: np.ndarray) -> tuple[int, int]:
-    if array.dtype != dtype or not array.flags.c_contiguous:
+    flags = array.flags
+    if array.dtype != dtype or not flags.c_contiguous:
         raise TypeError(f"a kernel needs a contiguous array of {dtype}, not {array!r}")
-    return _start_of(array), array.size
+    if not array.size:
+        return 0, 0
+    if not flags.writeable:
+        return array.ctypes.data, array.size
+    plain: Any = array if dtype.isbuiltin else array.view(np.uint8)
+    return ctypes.addressof(_NO_BYTES.from_buffer(plain)), array.size  # three times quicker
 
 
-def _start_of(array: np.ndarray) -> int:
-    if array.flags.writeable and array.dtype.isbuiltin:  # quicker, which small calls notice
-        return ctypes.addressof(_NO_BYTES.from_buffer(array.data))
-    return array.ctypes.data
-
-
-def _address(struct: Any) -> int:
-    return ctypes.addressof(struct.memory)
+def _address(state: Any) -> int:
+    return ctypes.addressof(state.memory)
 
 
 def _number(value: Any) -> Any:

@@ -59,7 +59,7 @@ class Chunk(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        return self.itemsets.nbytes + self.keys.nbytes + self.leads.nbytes
+        return self.sets.nbytes + self.counts.nbytes + self.keys.nbytes + self.leads.nbytes
 
     @property
     def itemsets(self) -> Itemsets:
