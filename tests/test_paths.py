@@ -11,14 +11,16 @@ import pytest
 
 import fcamine as fm
 from fcamine.engine import (
+    by_rows,
     classes,
     duplicates,
     index,
+    intervals,
     keys,
     ordering,
     run,
     search,
-    transposed,
+    transpose,
     transversals,
     twins,
 )
@@ -46,6 +48,9 @@ def tiny_buffers(monkeypatch):
     monkeypatch.setattr(ordering, "_ROWS_PER_THREAD", 100)
     monkeypatch.setattr(search, "SHORT_SLICE", 3)
     monkeypatch.setattr(search, "LONG_SLICE", 150)
+    monkeypatch.setattr(search, "LARGE", 100)
+    monkeypatch.setattr(transpose, "FEWEST_CELLS", 10)
+    monkeypatch.setattr(intervals, "N_RANGES", 50)
     monkeypatch.setattr(meets, "OUTPUT_EDGES", 1)
     monkeypatch.setattr(transversals, "OUTPUT_ROWS", 3)
     monkeypatch.setattr(transversals, "FIRST_SCRATCH", 1)
@@ -147,11 +152,11 @@ def test_full_buffers_and_threads_keep_the_lattice(algorithm, shape, request):
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize("by_rows", [False, True])
-def test_wide_data_by_folding_and_over_rows(seed, by_rows, monkeypatch):
+@pytest.mark.parametrize("over_rows", [False, True])
+def test_wide_data_by_folding_and_over_rows(seed, over_rows, monkeypatch):
     monkeypatch.setattr(twins, "FEWEST_ITEMS", 0)
-    monkeypatch.setattr(transposed, "MOST_ROWS", 99 * by_rows)
-    monkeypatch.setattr(transposed, "ITEMS_PER_ROW", 1)
+    monkeypatch.setattr(by_rows, "MOST_ROWS", 99 * over_rows)
+    monkeypatch.setattr(by_rows, "ITEMS_PER_ROW", 1)
     weights = [1 + (seed * row) % 3 for row in range(9)]
     distinct = [*random_rows(seed, 8, 150, 0.4), frozenset([0] * (seed % 2))]
     rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]

@@ -28,6 +28,8 @@ from fcamine.engine.walk.tree import FREQUENT
 from fcamine.engine.walk.walker import Chunk, Query
 
 _SLICE = 1 << 20
+N_RANGES = 4096
+"""The intervals are shared out in up to so many ranges."""
 _COUNTLESS = 2**80
 
 
@@ -99,14 +101,25 @@ def count_by_length(chunk: Chunk, query: Query) -> Counter[int]:
 
 def expand(chunk: Chunk, query: Query, run: Run) -> Itemsets:
     """All sets of the intervals, in their order."""
-    n_sets, n_items = (np.concatenate([[0], each.cumsum()]) for each in sizes(chunk, query))
+    step = 1 + len(chunk.counts) // N_RANGES
+    cuts = np.append(np.arange(0, len(chunk.counts), step), len(chunk.counts))
+
+    def measure(start: int, stop: int) -> np.ndarray:
+        first, last = cuts[start], cuts[stop]
+        part = Chunk(*chunk.itemsets.rows(first, last), chunk.keys[first:last])
+        return np.array(
+            [np.add.reduceat(each, cuts[start:stop] - first) for each in sizes(part, query)]
+        )
+
+    measures = run.map_evenly(measure, len(cuts) - 1, len(chunk.counts))
+    n_sets, n_items = np.hstack([np.zeros((2, 1)), *measures]).cumsum(axis=1)
     run.charge(int(24 * n_sets[-1] + chunk.sets.width * n_items[-1]))
     result = _room(int(n_sets[-1]), int(n_items[-1]), chunk.sets.width)
     result.sets.offsets[-1] = n_items[-1]
 
     def write(start: int, stop: int) -> None:
         first, last = np.searchsorted(n_sets, [start, stop])
-        state = _start(chunk, query, first, last)
+        state = _start(chunk, query, cuts[first], cuts[last])
         state.n_found, state.end = int(n_sets[first]), int(n_items[first])
         data = result.sets.data[: int(n_items[last]) * chunk.sets.width]
         state.found = Sets(offsets=result.sets.offsets, data=data, width=chunk.sets.width)

@@ -9,6 +9,7 @@ import numpy as np
 
 from fcamine.engine import classes, intervals
 from fcamine.engine.border import below_all_subsets
+from fcamine.engine.by_rows import rows_are_quicker, search_rows
 from fcamine.engine.database import Database, rows_at_once
 from fcamine.engine.hashing import group_keys
 from fcamine.engine.index import index_sets
@@ -17,7 +18,6 @@ from fcamine.engine.ordering import sort_by_count
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
 from fcamine.engine.sets import Itemsets, take_itemsets
-from fcamine.engine.transposed import rows_are_quicker, search_rows
 from fcamine.engine.twins import Twins, find_twins
 from fcamine.engine.walk.tree import CHARM, CLOSED, FREQUENT, GENERATORS, MAXIMAL, RARE
 from fcamine.engine.walk.walker import UNLIMITED, Chunk, Query

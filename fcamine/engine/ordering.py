@@ -83,10 +83,10 @@ def _buckets(
 
     seen = list(itertools.chain(*run.map_evenly(extremes, len(chunks), n_rows)))
     low, high = min(seen, default=0), max(seen, default=0)
-    if (high - low) * n_groups < 4096 + min(4 * n_rows, n_rows // 2 + (1 << 18)):
+    if (high - low) * n_groups < 4096 + min(4 * n_rows, n_rows // 2 + (1 << 20)):
         return np.arange(high, low - 1, -1), high, chunks
-    values = np.unique(np.concatenate([np.unique(chunk.counts) for chunk in chunks]))
-    ranked = [chunk._replace(counts=np.searchsorted(values, chunk.counts)) for chunk in chunks]
+    values = np.unique(np.concatenate(run.each(lambda c: np.unique(c.counts), chunks)))
+    ranked = run.each(lambda c: c._replace(counts=np.searchsorted(values, c.counts)), chunks)
     return values[::-1].copy(), len(values) - 1, ranked
 
 

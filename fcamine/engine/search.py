@@ -12,7 +12,10 @@ from fcamine.engine.duplicates import merge_duplicates
 from fcamine.engine.remote import LOST, Crew, is_open
 from fcamine.engine.run import MANY, Run
 from fcamine.engine.tasks import LONG_SLICE, SHORT_SLICE, Order, Search, Task
-from fcamine.engine.walk.walker import Chunk, Query
+from fcamine.engine.transpose import transpose
+from fcamine.engine.walk.walker import Chunk, Holders, Query
+
+LARGE = 1 << 18
 
 Part = tuple[Order, Chunk]
 
@@ -31,9 +34,20 @@ def search(database: Database, query: Query, run: Run) -> Iterator[Part]:
 
 def open_search(database: Database, query: Query, run: Run) -> Search:
     database = run.call(merge_duplicates, len(database.items), database)
-    job = run.call(Search, len(database.items), database, query)
+    job = run.call(Search, len(database.items), database, query, _holders(database, query, run))
     run.charge(job.scratch_bytes)
     return job
+
+
+def _holders(database: Database, query: Query, run: Run) -> Holders | None:
+    """The root of large, sparse data needs them. The walk would find them on one thread."""
+    offsets, items, weights, counts, n = database
+    if len(items) < LARGE or 32 * len(items) > len(weights) * len(counts):
+        return None
+    if counts[0] == n or counts[-1] < query.min_count:  # the root lacks these items
+        return None
+    with run.passing():  # the search counts them as scratch
+        return transpose(offsets, items, len(counts), run)
 
 
 def _schedule(job: Search, run: Run) -> Iterator[Part]:

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from fcamine.engine.database import Database
-from fcamine.engine.walk.walker import Chunk, Query, Ranges, Walker
+from fcamine.engine.walk.walker import Chunk, Holders, Query, Ranges, Walker
 
 SHORT_SLICE, LONG_SLICE = 1 << 13, 1 << 18
 """Budgets in steps, of roughly 50 ns each."""
@@ -47,10 +47,10 @@ class Task:
 class Search:
     """A query on a database: the root, which is built once, and the walkers that share it."""
 
-    def __init__(self, database: Database, query: Query) -> None:
+    def __init__(self, database: Database, query: Query, holders: Holders | None = None) -> None:
         self.database, self.query = database, query
         self.root = Walker(database, query)
-        self.root_rows = self.root.open_root(database)
+        self.root_rows = self.root.open_root(database, holders)
         self.walkers: list[Walker] = []
         self._idle: deque[Walker] = deque()
 

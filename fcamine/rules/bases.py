@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fcamine.engine.arrays import offsets_of
 from fcamine.engine.miners import FREQUENT, Query, mine
 from fcamine.engine.rules.closures import Closures, build_closures
 from fcamine.engine.rules.consequents import ConsequentCounter
@@ -141,7 +142,7 @@ def _descent(iceberg: Iceberg, source: _Antecedents, options: RuleOptions) -> De
     descent = Descent(
         antecedent_offsets=antecedents.sets.offsets,
         chosen=chosen,
-        starts=np.searchsorted(chosen, starts),
+        starts=offsets_of(allowed.view(np.uint8)).take(starts),
         concept_offsets=iceberg.concepts.sets.offsets,
         counts=iceberg.concepts.counts,
         min_confidence=least_confidence(options),

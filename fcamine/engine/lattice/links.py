@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fcamine.engine.bits import LANES, sort_block, sort_two_blocks
-from fcamine.engine.grouping import group_of_each, group_rows, sort_pairs
+from fcamine.engine.grouping import group_rows, sort_pairs
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.run import Run
 from fcamine.engine.structs import Int32s, Int64s, blank
+from fcamine.engine.transpose import transpose
 
 FEW = 2 * LANES
 """So many ids are sorted without a branch."""
@@ -41,8 +42,7 @@ def link(sources: Int64s, targets: Int64s, n_concepts: int, run: Run) -> Links:
 
 def reverse(links: Links, run: Run) -> Links:
     """The children of each concept, from the parents of each."""
-    starts, edges = group_rows(links.ids.astype(np.int64), len(links.starts) - 1, run)
-    return Links(starts, group_of_each(links.starts, run)[edges])
+    return Links(*transpose(*links, len(links.starts) - 1, run))
 
 
 @kernel

@@ -18,7 +18,7 @@ from fcamine.engine.run import Run
 from fcamine.engine.sets import Itemsets, Sets, item_at
 from fcamine.engine.slicing import WORK_BUDGET
 from fcamine.engine.structs import Bytes, Int32s, Int64s, Struct
-from fcamine.engine.transposed import rows_of_items
+from fcamine.engine.transpose import transpose
 from fcamine.engine.twins import find_twins
 
 MOST_CELLS = 4096
@@ -61,7 +61,7 @@ def parents_by_rows(
         leaders = twins.groups.items[twins.groups.offsets[:-1]]
         keys[leaders] = twins.fold_keys(keys)
         is_read &= np.bincount(leaders, minlength=len(keys)) > 0
-    starts, holders = rows_of_items(database, run)
+    starts, holders = transpose(database.offsets, database.items, len(keys), run)
     lengths = np.diff(starts)
     holders, lengths = holders[np.repeat(is_read, lengths)], lengths * is_read
     if keys_of(concepts.sets, lengths).mean() > MOST_CELLS:

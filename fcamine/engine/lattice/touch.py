@@ -100,7 +100,7 @@ def generators(touched: Touched, index: SetIndex, run: Run) -> Generators | None
     def n_rivals(concepts: Int64s) -> Int64s:
         return starts[np.searchsorted(shared, concepts)]
 
-    parts = run.map_range(sieve, touched.n_concepts, most=1 << 18, effort_before=n_rivals)
+    parts = run.map_range(sieve, touched.n_concepts, 1 << 15, 1 << 18, n_rivals)
     return _join(parts, touched, run)
 
 

@@ -68,6 +68,11 @@ def _from_sparse(walk: Walk, parent: Node, position: int, node: Node) -> None:
         for i in range(len(node.items)):
             columns[i] = walk.tally[columns[i]]
         return
+    if not as_bits and walk.depth == 0 and len(walk.holder_starts) == len(node.items) + 1:
+        node.layout, node.row_starts, node.cells = SPARSE, parent.row_starts, parent.cells
+        node.weights = parent.weights  # a root that has all items needs no copy of the data
+        node.occurrence_starts, node.occurrences = walk.holder_starts, walk.holders
+        return
 
     # The slots map the parent's positions to the child's. Dropped entries go to spare ones.
     slots = walk.slots

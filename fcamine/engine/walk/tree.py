@@ -104,6 +104,10 @@ class Walk(Struct):
     max_length: int
     item_keys: Int64s
 
+    # The rows of each item of the data, if they were found ahead (see `search`)
+    holder_starts: Int64s
+    holders: Int32s
+
     # The current path. The node at depth 0 stands for the data, and its one child is the root.
     stack: Table[Node]
     depth: int

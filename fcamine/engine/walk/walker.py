@@ -31,6 +31,8 @@ FIRST_ROWS, MOST_ROWS = 1 << 13, 1 << 20
 """The output buffers grow to a size that the system backs with huge pages."""
 FIRST_SCRATCH = 1 << 14
 
+Holders = tuple[Int64s, Int32s]
+"""The rows of each item, as `transpose` gives them."""
 Ranges = list[tuple[int, int]]
 """A place in the tree: `(next, stop)` of each node from the root down."""
 
@@ -102,9 +104,12 @@ class Walker:
         )
         self._new_output(FIRST_ROWS, 16)
 
-    def open_root(self, database: Database) -> Chunk:
+    def open_root(self, database: Database, holders: Holders | None) -> Chunk:
         """Visit the root, which other walkers can then share. Returns what the root reports."""
         n_items, n_rows = len(database.counts), len(database.weights)
+        if holders:
+            self.walk.holder_starts, self.walk.holders = holders
+            self.scratch_bytes += sum(part.nbytes for part in holders)
         entries, counts = np.arange(n_items + 1), np.empty(n_items + 1, np.int64)
         counts[:-1], counts[-1] = database.counts, database.n
         occurrence_starts = np.zeros(n_items + 2, np.int64)

@@ -17,12 +17,12 @@ from fcamine.engine.arrays import offsets_of
 from fcamine.engine.bits import BLOCK, lowest_bit
 from fcamine.engine.columns import intersect
 from fcamine.engine.database import Database, keep_items, rows_at_once
-from fcamine.engine.grouping import group_of_each, group_rows
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
 from fcamine.engine.sets import Sets, blank_sets, item_at, make_sets, put_item, width_for
-from fcamine.engine.structs import Int32s, Int64s
+from fcamine.engine.structs import Int64s
+from fcamine.engine.transpose import transpose
 from fcamine.engine.twins import is_wide
 from fcamine.engine.walk.tree import CLOSED
 from fcamine.engine.walk.walker import UNLIMITED, Chunk, Query
@@ -42,17 +42,11 @@ def rows_are_quicker(database: Database, query: Query) -> bool:
     return query.min_count <= 0.85 * usual_extent * database.n / n_rows
 
 
-def rows_of_items(database: Database, run: Run) -> tuple[Int64s, Int32s]:
-    """`starts` and `holders`, such that `holders[starts[i]:starts[i + 1]]` hold item i."""
-    starts, cells = group_rows(database.items.astype(np.int64), len(database.counts), run)
-    return starts, group_of_each(database.offsets, run)[cells]
-
-
 def search_rows(database: Database, query: Query, run: Run) -> Iterator[Part]:
     """The closed sets of `query`. A count in the transposed data is the length of an itemset."""
     n_items, n_rows = len(database.counts), len(database.weights)
     ones = np.ones(n_items, np.int64)
-    turned = Database(*rows_of_items(database, run), ones, database.lengths, n_items)
+    turned = Database(*transpose(*database[:2], n_items, run), ones, database.lengths, n_items)
     turned, rows = keep_items(turned, np.arange(n_rows))
     weights = database.weights[rows]
 
