@@ -11,8 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcamine.engine.arrays import join, offsets_of
-from fcamine.engine.bits import BLOCK, broadcast, equal, load, lowest_bit, shift_right, sign_bits
+from fcamine.engine.arrays import join, look_up, offsets_of
+from fcamine.engine.bits import (
+    BLOCK,
+    broadcast,
+    equal,
+    load,
+    lowest_bit,
+    popcount,
+    shift_right,
+    sign_bits,
+)
 from fcamine.engine.border import below_all_subsets
 from fcamine.engine.grouping import group_rows, sort_pairs
 from fcamine.engine.index import index_sets
@@ -66,6 +75,19 @@ def group(class_of: Int64s, n_classes: int, run: Run) -> Classes:
     return Classes(*group_rows(class_of, n_classes, run))
 
 
+def with_leaders(rows: Int64s, leaders: Int64s, n_rows: int, run: Run) -> tuple[Int64s, Classes]:
+    """The distinct leaders, all below `n_rows`, and their classes: each with the rows it leads.
+
+    Most classes of a walk have one row, and this spends no time on those.
+    """
+    class_of, distinct = blank(2 * len(rows)), blank(len(rows))
+    bits, ranks = np.zeros((2, n_rows // 64 + 1), np.int64)
+    n_classes = run.call(_rank, len(rows), leaders, class_of[: len(rows)], distinct, bits, ranks)
+    class_of[len(rows) :][:n_classes], distinct = np.arange(n_classes), distinct[:n_classes]
+    starts, places = group(class_of[: len(rows) + n_classes], n_classes, run)
+    return distinct, Classes(starts, look_up(np.append(rows, distinct), places, run, out=places))
+
+
 def sieve(found: Itemsets, classes: Classes, n_items: int, keep: int, run: Run) -> Classes:
     """Keep all, the minimal or the maximal rows of each class. This uses up `classes`.
 
@@ -100,6 +122,23 @@ def sieve(found: Itemsets, classes: Classes, n_items: int, keep: int, run: Run) 
     if sum(map(len, kept)) == len(rows):
         return classes
     return Classes(offsets_of(sizes), join(kept, run))
+
+
+@kernel
+def _rank(values: Int64s, places: Int64s, distinct: Int64s, bits: Int64s, ranks: Int64s) -> int:
+    """List the distinct values, and give each its place among them. Returns how many."""
+    for i in range(len(values)):
+        bits[values[i] >> 6] |= 1 << (values[i] & 63)
+    n_distinct = 0
+    for word in range(len(bits)):
+        ranks[word], left = n_distinct, bits[word]
+        while left:
+            distinct[n_distinct] = 64 * word + lowest_bit(left)
+            n_distinct, left = n_distinct + 1, left & (left - 1)
+    for i in range(len(values)):
+        word, below = values[i] >> 6, (1 << (values[i] & 63)) - 1
+        places[i] = ranks[word] + popcount(bits[word] & below)
+    return n_distinct
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from fcamine.engine.bits import (
@@ -25,21 +27,35 @@ AHEAD = 64
 """How many look-ups earlier a bucket is fetched."""
 _PER_BUCKET = 4.5
 
-
-def hash_rows(keys: Int64s, rows: Int64s, run: Run) -> Int32s:
-    """The table from each key to its row. Where a key is already there, `rows` gets that row."""
-    table = empty_buckets(len(keys) / _PER_BUCKET, run)
-    run.map_range(lambda start, stop: _insert_all(table, keys[start:stop], rows[start:]), len(keys))
-    return table
+Repeats = tuple[Int64s, Int64s]
 
 
-def group_keys(keys: Int64s, run: Run) -> Int64s:
-    """For each row, one row that stands for all with its key (and, rarely, for a few others)."""
+def hash_rows(keys: Int64s, rows: Int64s, run: Run) -> Int32s | None:
+    """The table from each key to its row, or None if it cannot tell all keys apart."""
+    table, (repeated, _) = _fill(keys, lambda start, stop: rows[start:stop].copy(), run)
+    run.charge(-table.nbytes * (len(repeated) > 0))
+    return None if len(repeated) else table
+
+
+def repeated_keys(keys: Int64s, run: Run) -> Repeats:
+    """Of the rows with one key (and, rarely, a few others), all but one, and for each that one."""
     check_rows(len(keys), run)
-    run.charge(keys.nbytes)
-    leaders = np.arange(len(keys))
-    run.charge(-hash_rows(keys, leaders, run).nbytes)
-    return leaders
+    table, repeats = _fill(keys, np.arange, run)
+    run.charge(-table.nbytes)
+    return repeats
+
+
+def _fill(keys: Int64s, rows_at: Callable[[int, int], Int64s], run: Run) -> tuple[Int32s, Repeats]:
+    table = empty_buckets(len(keys) / _PER_BUCKET, run)
+
+    def insert(start: int, stop: int) -> Repeats:
+        rows, leaders = rows_at(start, stop), np.empty(stop - start, np.int64)
+        n_repeats = _insert_all(table, keys[start:stop], rows, leaders)
+        run.charge(16 * n_repeats)
+        return rows[:n_repeats].copy(), leaders[:n_repeats].copy()
+
+    rows, leaders = zip(*run.map_range(insert, len(keys), most=1 << 17), strict=True)
+    return table, (np.concatenate(rows), np.concatenate(leaders))
 
 
 def check_rows(n_rows: int, run: Run) -> None:
@@ -95,11 +111,16 @@ def row_of(table: Int32s, key: int) -> int:
 
 
 @kernel
-def _insert_all(table: Int32s, keys: Int64s, rows: Int64s) -> None:
-    """This is safe beside other threads."""
+def _insert_all(table: Int32s, keys: Int64s, rows: Int64s, leaders: Int64s) -> int:
+    """Rows whose key is already there move to the front. Returns how many. Safe beside threads."""
+    n_repeats = 0
     for i in range(len(keys)):
         fetch(table, keys[min(i + AHEAD, len(keys) - 1)])
-        rows[i] = _insert(table, keys[i], rows[i])
+        leader = _insert(table, keys[i], rows[i])
+        if leader != rows[i]:
+            rows[n_repeats], leaders[n_repeats] = rows[i], leader
+            n_repeats += 1
+    return n_repeats
 
 
 @inline

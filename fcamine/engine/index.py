@@ -89,12 +89,12 @@ def index_keys(of_items: Int64s, keys: Int64s, run: Run) -> SetIndex | None:
         return spilled[: _enter_all(directory, keys, start, stop, spilled)].copy()
 
     spilled = np.concatenate(run.map_range(enter, len(keys)))
-    found = spilled.copy()
-    directory.spill_table = hash_rows(look_up(keys, spilled, run), found, run)
-    if np.array_equal(found, spilled):
-        return SetIndex(of_items, keys, directory)
-    run.charge(-directory.nbytes)
-    return None
+    table = hash_rows(look_up(keys, spilled, run), spilled, run)
+    if table is None:
+        run.charge(-slots.nbytes)
+        return None
+    directory.spill_table = table
+    return SetIndex(of_items, keys, directory)
 
 
 def find_rows(index: SetIndex, keys: Int64s, run: Run) -> None:

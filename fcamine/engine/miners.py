@@ -11,7 +11,7 @@ from fcamine.engine import classes, intervals
 from fcamine.engine.border import below_all_subsets
 from fcamine.engine.by_rows import rows_are_quicker, search_rows
 from fcamine.engine.database import Database, rows_at_once
-from fcamine.engine.hashing import group_keys
+from fcamine.engine.hashing import repeated_keys
 from fcamine.engine.index import index_sets
 from fcamine.engine.keys import item_keys
 from fcamine.engine.ordering import sort_by_count
@@ -80,11 +80,16 @@ def finish(found: Chunk, query: Query, run: Run) -> Itemsets:
 
 
 def within_lengths(found: Itemsets, query: Query, run: Run) -> Itemsets:
-    lengths = np.diff(found.sets.offsets)
-    fits = (lengths >= query.min_length) & (lengths <= query.max_length)
+    offsets, fits = found.sets.offsets, np.empty(len(found.counts), bool)
+
+    def test(start: int, stop: int) -> None:
+        lengths = np.diff(offsets[start : stop + 1])
+        fits[start:stop] = (lengths >= query.min_length) & (lengths <= query.max_length)
+
+    run.map_range(test, len(fits), 1 << 17, 1 << 17)
     if fits.all():
         return found
-    if fits[1:].all() and lengths[0] == 0:
+    if fits[1:].all() and offsets[0] == offsets[1]:
         return found.without_first()
     return take_itemsets(found, np.flatnonzero(fits), run)
 
@@ -97,13 +102,13 @@ def _extremes_of_classes(database: Database, query: Query, run: Run) -> Itemsets
     else:
         wider, keep = replace(query, max_length=UNLIMITED), classes.KEEP_MAXIMAL
     chunk = gather(search(database, replace(wider, item_keys=item_keys(n_items)), run), run)
-    found, class_of = chunk.itemsets, group_keys(chunk.keys, run)
+    found, (led, leaders) = chunk.itemsets, repeated_keys(chunk.keys, run)
     del chunk
-    grouped = classes.group(class_of, len(class_of), run)
-    rows = classes.sieve(found, grouped, n_items, keep, run).rows
-    if len(rows) < len(class_of):
-        survives = np.zeros(len(class_of), bool)
-        survives[rows] = True
+    _, shared = classes.with_leaders(led, leaders, len(found.counts), run)
+    survives = np.ones(len(found.counts), bool)
+    survives[shared.rows] = False
+    survives[classes.sieve(found, shared, n_items, keep, run).rows] = True
+    if not survives.all():
         found = take_itemsets(found, np.flatnonzero(survives), run)
     return within_lengths(found, query, run)
 

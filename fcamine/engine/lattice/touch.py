@@ -9,7 +9,6 @@ import numpy as np
 
 from fcamine.engine import classes
 from fcamine.engine.arrays import offsets_of
-from fcamine.engine.bits import lowest_bit, popcount
 from fcamine.engine.classes import Classes
 from fcamine.engine.database import Database
 from fcamine.engine.index import SetIndex, find_rows, index_keys
@@ -80,10 +79,13 @@ def generators(touched: Touched, index: SetIndex, run: Run) -> Generators | None
     """None if the index had to take other keys, or a class is too large to be sieved by itself."""
     if not np.array_equal(touched.item_keys, index.item_keys):
         return None
-    shared, (starts, rows) = _shared_classes(touched, index, run)
+    found, n_concepts = touched.found, touched.n_concepts
+    owners, spares = found.keys[n_concepts:].copy(), np.arange(n_concepts, len(found.keys))
+    find_rows(index, owners, run)
+    shared, (starts, rows) = classes.with_leaders(spares, owners, n_concepts, run)
+    del owners, spares
     if np.diff(starts).max(initial=0) > classes.LARGE_CLASS:
         return None
-    found = touched.found
 
     def sieve(start: int, stop: int) -> _Part:
         first, last = np.searchsorted(shared, [start, stop])
@@ -100,24 +102,8 @@ def generators(touched: Touched, index: SetIndex, run: Run) -> Generators | None
     def n_rivals(concepts: Int64s) -> Int64s:
         return starts[np.searchsorted(shared, concepts)]
 
-    parts = run.map_range(sieve, touched.n_concepts, 1 << 15, 1 << 18, n_rivals)
+    parts = run.map_range(sieve, n_concepts, 1 << 15, 1 << 18, n_rivals)
     return _join(parts, touched, run)
-
-
-def _shared_classes(touched: Touched, index: SetIndex, run: Run) -> tuple[Int64s, Classes]:
-    """The concepts that have spares, and for each its own row and theirs."""
-    n_concepts, spare_keys = touched.n_concepts, touched.found.keys[touched.n_concepts :]
-    n_spares = len(spare_keys)
-    class_of, shared = blank(2 * n_spares), blank(n_spares)
-    class_of[n_spares:] = spare_keys
-    find_rows(index, class_of[n_spares:], run)
-    n_shared = _rank(class_of[n_spares:], shared, *np.zeros((2, n_concepts // 64 + 1), np.int64))
-    class_of = class_of[n_spares - n_shared :]
-    class_of[:n_shared] = np.arange(n_shared)
-    starts, rows = classes.group(class_of, n_shared, run)
-    rows += n_concepts - n_shared
-    rows[starts[:-1]] = shared[:n_shared]
-    return shared[:n_shared], Classes(starts, rows)
 
 
 def _join(parts: list[_Part], touched: Touched, run: Run) -> Generators:
@@ -135,23 +121,6 @@ def _join(parts: list[_Part], touched: Touched, run: Run) -> Generators:
 
     run.each(write, range(len(parts)))
     return Generators(Itemsets(sets, counts), starts)
-
-
-@kernel
-def _rank(values: Int64s, distinct: Int64s, bits: Int64s, ranks: Int64s) -> int:
-    """List the distinct values, and replace each by its place among them. Returns how many."""
-    for i in range(len(values)):
-        bits[values[i] >> 6] |= 1 << (values[i] & 63)
-    n_distinct = 0
-    for word in range(len(bits)):
-        ranks[word], left = n_distinct, bits[word]
-        while left:
-            distinct[n_distinct] = 64 * word + lowest_bit(left)
-            n_distinct, left = n_distinct + 1, left & (left - 1)
-    for i in range(len(values)):
-        word, below = values[i] >> 6, (1 << (values[i] & 63)) - 1
-        values[i] = ranks[word] + popcount(bits[word] & below)
-    return n_distinct
 
 
 @kernel
