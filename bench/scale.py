@@ -36,26 +36,34 @@ from fcamine.engine.search import n_tasks_for
 from fcamine.engine.tasks import SHORT_SLICE, Search, Task
 
 
-def threads() -> Iterator[Row]:
-    counts = [n for n in (2, 4, 8, 16, 32, 64) if n <= usable_cores()]
+def _shared_jobs() -> Iterator[tuple[str, Callable[..., Any]]]:
     for name, call, cases in (
         ("closed", fm.closed_itemsets, ("chess@700", "connect@5000", *SPARSE)),
-        ("lattice", whole, DENSE[1:]),
-        ("rules", fm.association_rules, ("chess@2000",)),
+        ("lattice", whole, (*DENSE[1:], "retail@2")),
+        ("generators", fm.frequent_generators, ("retail@3",)),
+        ("frequent", fm.frequent_itemsets, ("chess@1000",)),
+        ("rules", fm.association_rules, ("chess@2000", "retail@4")),
     ):
         for case in cases:
             data, min_count = load(case)
-            calls = [partial(call, data, min_count=min_count, n_jobs=n) for n in [1, *counts]]
-            seconds = in_turns(calls, 5)
-            alone, *shared = seconds.min(axis=0)
-            gains = {f"gain on {n}": alone / own for n, own in zip(counts, shared, strict=True)}
-            yield {
-                "case": f"{case} {name}",
-                "1 thread s": alone,
-                **gains,
-                "median gain on 2": np.median(seconds[:, 0] / seconds[:, 1]),
-                "bar": at_least(gains["gain on 2"], 1.7),
-            }
+            yield f"{case} {name}", partial(call, data, min_count=min_count)
+    data = shapes.baskets(10**7, 20_000, 3)
+    yield "10 million short baskets @200 closed", partial(fm.closed_itemsets, data, min_count=200)
+
+
+def threads() -> Iterator[Row]:
+    counts = [n for n in (2, 4, 8, 16, 32, 64) if n <= usable_cores()]
+    for case, call in _shared_jobs():
+        seconds = in_turns([partial(call, n_jobs=n) for n in [1, *counts]], 5)
+        alone, *shared = seconds.min(axis=0)
+        gains = {f"gain on {n}": alone / own for n, own in zip(counts, shared, strict=True)}
+        yield {
+            "case": case,
+            "1 thread s": alone,
+            **gains,
+            "median gain on 2": np.median(seconds[:, 0] / seconds[:, 1]),
+            "bar": at_least(gains["gain on 2"], 1.7),
+        }
 
 
 def _simulate(job: Search, n_workers: int) -> tuple[float, list[float]]:

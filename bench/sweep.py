@@ -6,6 +6,7 @@ import io
 import subprocess
 import sys
 import tempfile
+import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -52,6 +53,27 @@ def shapes() -> Iterator[Row]:
             "bar": at_least(ratio, 1),
             "edges s": best(partial(_edges, data, min_count), runs=1).seconds,
         }
+    yield _in_a_loop("1,000 small baskets")
+
+
+def _in_a_loop(name: str) -> Row:
+    """As for each group of a frame. The collection before a run of `best` empties the caches."""
+    import fim
+
+    build, min_count, _ = SHAPES[name]
+    data = build()
+    rows, options = as_lists(data), {"target": "c", "supp": -min_count, "report": "#"}
+    ours, *peers = (
+        min(timeit.repeat(call, number=20, repeat=25)) / 20
+        for call in (
+            partial(fm.closed_itemsets, data, min_count=min_count, n_jobs=1),
+            partial(fim.eclat, rows, algo="o", **options),
+            partial(fim.fpgrowth, rows, algo="c", **options),
+        )
+    )
+    ratio = min(peers) / ours
+    times = {"fcamine s": ours, "pyfim s": min(peers), "times faster": ratio}
+    return {"case": f"{name} @{min_count}, in a loop", **times, "bar": at_least(ratio, 1)}
 
 
 def pictures() -> Iterator[Row]:

@@ -294,3 +294,25 @@ def test_the_order_does_not_depend_on_the_hash_seed():
         for s in "123"
     }
     assert len(outputs) == 1
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2, 7])
+@pytest.mark.parametrize(("n_rows", "density"), [(0, 0.5), (5, 0), (3, 0.9), (400, 0.05)])
+def test_transposing_in_parts(n_rows, density, n_jobs, monkeypatch):
+    monkeypatch.setattr(transpose, "FEWEST_CELLS", 1)
+    table = np.random.default_rng(0).random((n_rows, 20)) < density
+    offsets, cells = np.append(0, table.sum(axis=1).cumsum()), table.nonzero()[1].astype(np.int32)
+    with run.Run(run.Resources(n_jobs), "cells", "") as phase:
+        starts, rows = transpose.transpose(offsets, cells, 20, phase)
+    assert np.diff(starts).tolist() == table.sum(axis=0).tolist()
+    assert rows.tolist() == table.T.nonzero()[1].tolist()
+
+
+@each_miner
+def test_a_root_that_shares_the_data_keeps_its_weights(miner, definition, monkeypatch):
+    monkeypatch.setattr(search, "LARGE", 1)
+    distinct = random_rows(4, 120, 130, 0.02)
+    weights = [1 + row % 3 for row in range(120)]
+    rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
+    data = fm.Transactions.from_baskets(distinct, weights=weights)
+    assert as_family(miner(data, min_count=3)) == naive.non_empty(definition(rows, 3))

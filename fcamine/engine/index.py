@@ -1,9 +1,9 @@
 """The index that finds a set's row by its key.
 
-A look-up waits for memory, and the less the smaller the index is. So a slot is one 32-bit lane: a
-row plus one in its low bits, and in the others a *tag* from the key. A row that finds its bucket
-full, or shares its tag with another there, is *spilled* to a table of `hashing`. A few in a hundred
-are. A key that is not in the index may lead to any row.
+Look-ups wait for memory, and a small index fits the caches better. So a slot is one 32-bit lane: a
+row plus one in its low bits, and in the others a *tag* from the key. A few rows in a hundred find
+their bucket full, or share their tag with another there. They are *spilled* to a table of
+`hashing`. A key that is not in the index may lead to any row.
 """
 
 from __future__ import annotations

@@ -107,9 +107,8 @@ def expand(chunk: Chunk, query: Query, run: Run) -> Itemsets:
     def measure(start: int, stop: int) -> np.ndarray:
         first, last = cuts[start], cuts[stop]
         part = Chunk(*chunk.itemsets.rows(first, last), chunk.keys[first:last])
-        return np.array(
-            [np.add.reduceat(each, cuts[start:stop] - first) for each in sizes(part, query)]
-        )
+        firsts = cuts[start:stop] - first
+        return np.array([np.add.reduceat(each, firsts) for each in sizes(part, query)])
 
     measures = run.map_evenly(measure, len(cuts) - 1, len(chunk.counts))
     n_sets, n_items = np.hstack([np.zeros((2, 1)), *measures]).cumsum(axis=1)

@@ -155,7 +155,7 @@ class Run:
         try:
             others = [self.pool.submit(work) for _ in range(n_threads - 1)]
             work()
-            self._results(others)
+            self._results([other for other in others if not other.cancel()])
         finally:
             self._is_sharing = False
         return [results[i] for i in range(len(pieces))]

@@ -16,6 +16,7 @@ from fcamine.engine.transpose import transpose
 from fcamine.engine.walk.walker import Chunk, Holders, Query
 
 LARGE = 1 << 18
+"""From so many cells on, the data is transposed ahead of the walk."""
 
 Part = tuple[Order, Chunk]
 
@@ -40,7 +41,7 @@ def open_search(database: Database, query: Query, run: Run) -> Search:
 
 
 def _holders(database: Database, query: Query, run: Run) -> Holders | None:
-    """The root of large, sparse data needs them. The walk would find them on one thread."""
+    """A sparse root needs the rows of each item, which the walk would find on one thread."""
     offsets, items, weights, counts, n = database
     if len(items) < LARGE or 32 * len(items) > len(weights) * len(counts):
         return None

@@ -180,8 +180,6 @@ def _span(dtype: np.dtype[Any], array: np.ndarray) -> tuple[int, int]:
     flags = array.flags
     if array.dtype != dtype or not flags.c_contiguous:
         raise TypeError(f"a kernel needs a contiguous array of {dtype}, not {array!r}")
-    if not array.size:
-        return 0, 0
     if not flags.writeable:
         return array.ctypes.data, array.size
     plain: Any = array if dtype.isbuiltin else array.view(np.uint8)

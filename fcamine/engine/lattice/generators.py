@@ -36,10 +36,9 @@ class Generators(NamedTuple):
 
     @property
     def is_crowded(self) -> bool:
-        steps = 64, 1  # the first look is quick, and mostly enough
-        return all(
-            np.diff(self.starts[::step], append=self.starts[-1]).max() > CROWD for step in steps
-        )
+        # A look at every 64th is quick, and mostly enough.
+        sizes = (np.diff(self.starts[::step], append=self.starts[-1]) for step in (64, 1))
+        return all(each.max() > CROWD for each in sizes)
 
 
 class TooManyGenerators(Exception):
