@@ -25,7 +25,7 @@ T = TypeVar("T")
 MANY = 1 << 22
 """One pass over this many elements can take long enough to hold up Ctrl-C."""
 _SURELY_FREE = 32 << 20
-_PIECES_PER_THREAD = 8
+_PIECES_PER_THREAD = 4
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from fcamine.engine.transpose import transpose
 from fcamine.engine.walk.walker import Chunk, Holders, Query
 
 LARGE = 1 << 18
-"""From so many cells on, the data is transposed ahead of the walk."""
+"""Data with so many cells is worth threads from the start."""
 
 Part = tuple[Order, Chunk]
 
@@ -61,9 +61,9 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
         with Crew(job, run) as crew:
             yield from _share(tasks, crew.size, crew.submit, on_thread, run)
         return
-    # A short walk ends before any thread is started.
-    budget = SHORT_SLICE
-    while tasks and len(job.database.items) < MANY:
+    # A short walk on small data ends before any thread is started.
+    budget, n_cells = SHORT_SLICE, len(job.database.items)
+    while tasks and (n_cells < LARGE or (n_cells < MANY and run.n_jobs == 1)):
         yield tasks[0].order, job.work(tasks[0], budget)
         tasks, budget = tasks if tasks[0].ranges else [], LONG_SLICE
         if run.n_jobs > 1:
