@@ -49,7 +49,8 @@ class Search:
 
     def __init__(self, database: Database, query: Query, holders: Holders | None = None) -> None:
         self.database, self.query = database, query
-        self.root = Walker(database, query)
+        self._longest = int(database.lengths.max(initial=0))
+        self.root = Walker(database, query, self._longest)
         self.root_rows = self.root.open_root(database, holders)
         self.walkers: list[Walker] = []
         self._idle: deque[Walker] = deque()
@@ -84,6 +85,6 @@ class Search:
         try:
             return self._idle.pop()
         except IndexError:
-            walker = Walker(self.database, self.query)
+            walker = Walker(self.database, self.query, self._longest)
             self.walkers.append(walker)
             return walker

@@ -71,20 +71,20 @@ class Chunk(NamedTuple):
 class Walker:
     """One thread's stack, scratch memory and output buffers."""
 
-    def __init__(self, database: Database, query: Query) -> None:
+    def __init__(self, database: Database, query: Query, longest: int) -> None:
+        """No row has more than `longest` items."""
         n_items = len(database.counts)
         size = n_items + 3 * BLOCK
         self._advance = advance_kernel(query.miner)
-        self._longest = int(database.lengths.max(initial=0))
-        band_size = max(BAND, size // 2) + self._longest + STRIDE
+        band_size = max(BAND, size // 2) + longest + STRIDE
         self._width = width_for(n_items)
-        n_path_bytes = (self._longest + 2) * self._width + BLOCK_BYTES
+        n_path_bytes = (longest + 2) * self._width + BLOCK_BYTES
         self._miner = query.miner
         self._scratches = [np.empty(FIRST_SCRATCH, np.int64)]
         self.scratch_bytes = 0
         """The scratch beyond the little that a walker starts with."""
         self._n_taken = 0
-        self._stack = table(Node, self._longest + 3)
+        self._stack = table(Node, longest + 3)
         self.walk = Walk(
             min_count=query.min_count,
             min_length=query.min_length,
