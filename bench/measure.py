@@ -64,16 +64,22 @@ def as_lists(data: fm.Transactions) -> list[list[int]]:
     return [codes[start:stop] for start, stop in itertools.pairwise(data.offsets.tolist())]
 
 
-def pyfim(rows: list[list[int]], min_count: int, target: str, miners: str, report: str) -> Timing:
-    """The quickest of pyfim's miners, on ready lists. With the report "#" they only count."""
+def pyfim_calls(
+    rows: list[list[int]], min_count: int, target: str, report: str
+) -> dict[str, Callable[[], Any]]:
     import fim
 
     options = {"target": target, "supp": -min_count, "report": report}
-    calls = {
+    return {
         "fpgrowth": lambda: fim.fpgrowth(rows, algo="c", **options),
         "eclat": lambda: fim.eclat(rows, algo="o", **options),
         "carpenter": lambda: fim.carpenter(rows, **options),
     }
+
+
+def pyfim(rows: list[list[int]], min_count: int, target: str, miners: str, report: str) -> Timing:
+    """The quickest of pyfim's miners, on ready lists. With the report "#" they only count."""
+    calls = pyfim_calls(rows, min_count, target, report)
     size = (lambda table: int(sum(dict(table).values()))) if report == "#" else len
     first, name = min((best(calls[name], size, 1), name) for name in miners.split())
     return first if first.seconds > 15 else min(first, best(calls[name], size, 2))

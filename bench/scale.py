@@ -27,6 +27,7 @@ from bench.measure import (
     resident_mb,
     with_peak,
 )
+from bench.sweep import SHAPES
 from bench.tables import Row, at_least, at_most
 from fcamine.bridge import all_rows
 from fcamine.engine.database import keep_items
@@ -47,8 +48,8 @@ def _shared_jobs() -> Iterator[tuple[str, Callable[..., Any]]]:
         for case in cases:
             data, min_count = load(case)
             yield f"{case} {name}", partial(call, data, min_count=min_count)
-    data = shapes.baskets(10**7, 20_000, 3)
-    yield "10 million short baskets @200 closed", partial(fm.closed_itemsets, data, min_count=200)
+    build, min_count, _ = SHAPES[name := "10 million short baskets"]
+    yield f"{name} @{min_count} closed", partial(fm.closed_itemsets, build(), min_count=min_count)
 
 
 def threads() -> Iterator[Row]:

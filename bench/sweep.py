@@ -18,7 +18,7 @@ import pandas as pd
 import fcamine as fm
 from bench import shapes as make
 from bench.itemsets import whole
-from bench.measure import as_lists, best, check_counts, data_path, fimi, pyfim
+from bench.measure import as_lists, best, check_counts, data_path, fimi, pyfim, pyfim_calls
 from bench.tables import Row, at_least, at_most
 
 SHAPES = {
@@ -58,18 +58,13 @@ def shapes() -> Iterator[Row]:
 
 def _in_a_loop(name: str) -> Row:
     """As for each group of a frame. The collection before a run of `best` empties the caches."""
-    import fim
-
-    build, min_count, _ = SHAPES[name]
+    build, min_count, miners = SHAPES[name]
     data = build()
-    rows, options = as_lists(data), {"target": "c", "supp": -min_count, "report": "#"}
+    own = partial(fm.closed_itemsets, data, min_count=min_count, n_jobs=1)
+    calls = pyfim_calls(as_lists(data), min_count, "c", "#")
     ours, *peers = (
         min(timeit.repeat(call, number=20, repeat=25)) / 20
-        for call in (
-            partial(fm.closed_itemsets, data, min_count=min_count, n_jobs=1),
-            partial(fim.eclat, rows, algo="o", **options),
-            partial(fim.fpgrowth, rows, algo="c", **options),
-        )
+        for call in (own, *(calls[miner] for miner in miners.split()))
     )
     ratio = min(peers) / ours
     times = {"fcamine s": ours, "pyfim s": min(peers), "times faster": ratio}

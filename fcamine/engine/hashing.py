@@ -33,8 +33,10 @@ Repeats = tuple[Int64s, Int64s]
 def hash_rows(keys: Int64s, rows: Int64s, run: Run) -> Int32s | None:
     """The table from each key to its row, or None if it cannot tell all keys apart."""
     table, (repeated, _) = _fill(keys, lambda start, stop: rows[start:stop].copy(), run)
-    run.charge(-table.nbytes * (len(repeated) > 0))
-    return None if len(repeated) else table
+    if len(repeated):
+        run.charge(-table.nbytes)
+        return None
+    return table
 
 
 def repeated_keys(keys: Int64s, run: Run) -> Repeats:
