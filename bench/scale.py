@@ -33,6 +33,7 @@ from fcamine.bridge import all_rows
 from fcamine.engine.database import keep_items
 from fcamine.engine.limits import usable_cores
 from fcamine.engine.miners import CLOSED, Query
+from fcamine.engine.run import Resources, Run
 from fcamine.engine.search import n_tasks_for
 from fcamine.engine.tasks import SHORT_SLICE, Search, Task
 
@@ -96,7 +97,8 @@ def tasks() -> Iterator[Row]:
     """A projection from measured task times. It leaves out the network and the final sort."""
     for case in DENSE + SPARSE:
         data, min_count = load(case)
-        database, _ = keep_items(all_rows(data), np.flatnonzero(data.counts >= min_count))
+        with Run(Resources(n_jobs=1), "itemsets", "") as run:
+            database, _ = keep_items(all_rows(data), np.flatnonzero(data.counts >= min_count), run)
         root = best(partial(Search, database, Query(CLOSED, min_count)), id).seconds
         alone = best(partial(fm.count_itemsets, data, min_count=min_count, n_jobs=1)).seconds
         row: Row = {"case": case, "walk s": alone, "serial root s": root}

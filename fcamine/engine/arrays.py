@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
 from fcamine.engine.slicing import LONG, slices
 from fcamine.engine.structs import Int64s, blank
@@ -19,6 +21,15 @@ def offsets_of(lengths: NDArray[np.integer]) -> Int64s:
     return offsets
 
 
+@kernel
+def longest_row(offsets: Int64s) -> int:
+    """The largest step from one offset to the next, or 0."""
+    longest = 0
+    for row in range(len(offsets) - 1):
+        longest = max(longest, offsets[row + 1] - offsets[row])
+    return longest
+
+
 def measured(measure: Callable[[Int64s, int, int], None], size: int, run: Run) -> Int64s:
     """Offsets from a kernel that writes where each of some rows would end, were they the first."""
     offsets = blank(size + 1)
@@ -29,7 +40,7 @@ def measured(measure: Callable[[Int64s, int, int], None], size: int, run: Run) -
         return start, stop
 
     parts = run.map_evenly(measure_part, size, size)
-    bases = np.cumsum([offsets[stop] for _, stop in parts])
+    bases = list(itertools.accumulate(offsets[stop] for _, stop in parts))
     later = [offsets[start + 1 : stop + 1] for start, stop in parts[1:]]
     run.each(lambda i: np.add(later[i], bases[i], out=later[i]), range(len(later)))
     return offsets

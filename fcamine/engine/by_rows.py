@@ -47,7 +47,7 @@ def search_rows(database: Database, query: Query, run: Run) -> Iterator[Part]:
     n_items, n_rows = len(database.counts), len(database.weights)
     ones = np.ones(n_items, np.int64)
     turned = Database(*transpose(*database[:2], n_items, run), ones, database.lengths, n_items)
-    turned, rows = keep_items(turned, np.arange(n_rows))
+    turned, rows = keep_items(turned, np.arange(n_rows), run)
     weights = database.weights[rows]
 
     n_words = -(-n_items // (64 * BLOCK)) * BLOCK

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fcamine.engine.arrays import longest_row
 from fcamine.engine.jit import kernel
+from fcamine.engine.run import Run
 from fcamine.engine.structs import Int32s, Int64s
 
 
@@ -26,25 +28,37 @@ class Database(NamedTuple):
         return self.offsets[1:] - self.offsets[:-1]
 
 
-def keep_items(rows: Database, wanted: Int64s) -> tuple[Database, Int64s]:
+def keep_items(rows: Database, wanted: Int64s, run: Run) -> tuple[Database, Int64s]:
     """Renumber the wanted items by descending count, and drop all others and weightless rows.
 
-    Returns the new database and the old number of each of its items.
+    Returns the new database and the old number of each of its items. Each thread writes its rows
+    where they started before, and the gaps between the threads are then closed.
     """
     kept = wanted[(-rows.counts[wanted]).argsort(kind="stable")]
-    numbers = np.full(len(rows.counts), -1, np.int32)
-    numbers[kept] = np.arange(len(kept))
-    counts = rows.counts[kept]
-    offsets, weights = np.zeros(len(rows.offsets), np.int64), np.empty(len(rows.weights), np.int64)
-    items = np.empty(min(len(rows.items), int(counts.sum(dtype=float))) + 1, np.int32)
-    n_rows = _renumber(rows.offsets, rows.items, rows.weights, numbers, offsets, items, weights)
-    items = items[: offsets[n_rows]]
-    return Database(offsets[: n_rows + 1], items, weights[:n_rows], counts, rows.n), kept
+    numbers = np.zeros(len(rows.counts), np.int32)
+    numbers[kept] = np.arange(1, len(kept) + 1)
+    offsets, items, weights = (np.empty_like(part) for part in rows[:3])
+
+    def renumber(start: int, stop: int) -> tuple[int, int]:
+        return start, _renumber(*rows[:3], numbers, offsets, items, weights, start, stop)
+
+    (_, n_rows), *later = run.map_evenly(renumber, len(weights), len(items))
+    offsets[0] = 0
+    for start, stop in later:
+        if stop > start:
+            own, end = items[rows.offsets[start] : offsets[stop]], offsets[n_rows]
+            items[end:][: len(own)] = own
+            weights[n_rows:][: stop - start] = weights[start:stop]
+            offsets[start + 1 : stop + 1] += end - rows.offsets[start]
+            offsets[n_rows + 1 :][: stop - start] = offsets[start + 1 : stop + 1]
+            n_rows += stop - start
+    own_rows = offsets[: n_rows + 1], items[: offsets[n_rows]], weights[:n_rows]
+    return Database(*own_rows, rows.counts[kept], rows.n), kept
 
 
 def rows_at_once(database: Database) -> int:
     """How many itemsets take a few megabytes at most, even if each is as long as a row."""
-    return 1 + (1 << 22) // int(database.lengths.max(initial=1))
+    return 1 + (1 << 22) // max(longest_row(database.offsets), 1)
 
 
 def reweigh(rows: Database, weights: Int64s) -> Database:
@@ -78,17 +92,19 @@ def _renumber(
     new_offsets: Int64s,
     new_items: Int32s,
     new_weights: Int64s,
+    start: int,
+    stop: int,
 ) -> int:
-    n_rows = end = 0
-    for row in range(len(weights)):
+    """Returns the row where the new ones end. `numbers` has 0, or the new number plus one."""
+    n_rows, end = start, offsets[start]
+    for row in range(start, stop):
         if weights[row]:
+            before = end
             for position in range(offsets[row], offsets[row + 1]):
-                number = numbers[items[position]]
-                new_items[end] = number
+                new_items[end] = number = numbers[items[position]] - 1
                 end += number >= 0
-            new_weights[n_rows] = weights[row]
-            new_offsets[n_rows + 1] = end
-            n_rows += end > new_offsets[n_rows]
+            new_weights[n_rows], new_offsets[n_rows + 1] = weights[row], end
+            n_rows += end > before
     return n_rows
 
 

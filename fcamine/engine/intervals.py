@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fcamine.engine.arrays import longest_row
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
 from fcamine.engine.sets import (
@@ -131,7 +132,7 @@ def expand(chunk: Chunk, query: Query, run: Run) -> Itemsets:
 
 
 def expand_in_batches(chunk: Chunk, query: Query, n_rows: int) -> Iterator[Itemsets]:
-    longest = min(int(np.diff(chunk.sets.offsets).max(initial=0)), query.max_length)
+    longest = min(longest_row(chunk.sets.offsets), query.max_length)
     n_rows = int(min(n_rows, sizes(chunk, query)[0].sum(), max(1, 32 * n_rows // max(longest, 1))))
     state, is_done = _start(chunk, query, 0, len(chunk.counts)), n_rows == 0
     while not is_done:
@@ -148,7 +149,7 @@ def _room(n_rows: int, n_positions: int, width: int) -> Itemsets:
 
 
 def _start(chunk: Chunk, query: Query, first: int, last: int) -> _Expansion:
-    longest = int(np.diff(chunk.sets.offsets[first : last + 1]).max(initial=0))
+    longest = longest_row(chunk.sets.offsets[first : last + 1])
     return _Expansion(
         intervals=chunk.sets,
         counts=chunk.counts,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass, field
 
+from fcamine.engine.arrays import longest_row
 from fcamine.engine.database import Database
 from fcamine.engine.walk.walker import Chunk, Holders, Query, Ranges, Walker
 
@@ -49,7 +50,7 @@ class Search:
 
     def __init__(self, database: Database, query: Query, holders: Holders | None = None) -> None:
         self.database, self.query = database, query
-        self._longest = int(database.lengths.max(initial=0))
+        self._longest = longest_row(database.offsets)
         self.root = Walker(database, query, self._longest)
         self.root_rows = self.root.open_root(database, holders)
         self.walkers: list[Walker] = []

@@ -35,7 +35,7 @@ def mine_top(
         guess = _guess(counts, rows.n, n_expected) if len(rows.items) > FEW_CELLS else 0
         n_items = np.count_nonzero(counts >= guess)
         floor = int(counts[n_items]) + 1 if n_items < len(counts) else query.min_count
-        database, kept = keep_items(rows, wanted[rows.counts[wanted] >= floor])
+        database, kept = keep_items(rows, wanted[rows.counts[wanted] >= floor], run)
         with run.passing():
             job = open_search(database, replace(walked, min_count=floor), run)
             parts, n_found = _rise(job, k, run)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
-from fcamine.engine.arrays import offsets_of
+from fcamine.engine.arrays import measured
 from fcamine.engine.bits import prefetch
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
@@ -35,9 +37,7 @@ def transpose(offsets: Int64s, cells: Int32s, n_columns: int, run: Run) -> tuple
         run.call(_place, len(cells), offsets, cells, *cuts[part : part + 2], ends[part], rows)
 
     run.each(count, range(n_parts))
-    for part in range(1, n_parts):
-        run.apply(np.add, ends[part], ends[part], ends[part - 1])
-    starts = offsets_of(ends[-1])
+    starts = measured(functools.partial(_add_up, ends), n_columns, run)
     run.each(place, range(n_parts))
     run.charge(-ends.nbytes)
     return starts, rows
@@ -48,6 +48,18 @@ def _count(cells: Int32s, counts: Int64s) -> None:
     for i in range(len(cells)):
         prefetch(counts, cells[min(i + 2 * _AHEAD, len(cells) - 1)])
         counts[cells[i]] += 1
+
+
+@kernel
+def _add_up(counts: Int64s, offsets: Int64s, start: int, stop: int) -> None:
+    """Turn each part's count of a column into where that part ends in the column."""
+    end = 0
+    for column in range(start, stop):
+        size, i = 0, column
+        while i < len(counts):
+            counts[i] = size = size + counts[i]
+            i += len(offsets) - 1
+        offsets[column + 1] = end = end + size
 
 
 @kernel

@@ -59,7 +59,7 @@ def find_twins(database: Database, run: Run) -> Twins | None:
         return None
     if not _lie_in_leaders(database.offsets, database.items, leaders, np.full(n_items, -1)):
         return None
-    folded, kept = keep_items(database, np.sort(firsts))
+    folded, kept = keep_items(database, np.sort(firsts), run)
     starts, members = group_rows(np.searchsorted(kept, leaders), len(kept), run)
     return Twins(folded, make_sets(starts, members, n_items))
 

@@ -80,15 +80,15 @@ class Request:
     def run(self) -> Run:
         return Run(self.resources, *_WORDING[self.query.miner])
 
-    def database(self) -> tuple[Database, Int64s]:
-        return keep_items(self.rows, self.wanted)
+    def database(self, run: Run) -> tuple[Database, Int64s]:
+        return keep_items(self.rows, self.wanted, run)
 
     def result(self) -> pd.DataFrame:
         with self.run() as run:
             if self.top_k:
                 found, kept = mine_top(self.rows, self.wanted, self.query, self.top_k, run)
                 return self.frame(found, kept, run)
-            database, kept = self.database()
+            database, kept = self.database(run)
             found = mine(database, self.query, run)
             if len(self.included) and self.query.miner in (GENERATORS, RARE):
                 found = self._needing_each_included(found, kept, run)

@@ -62,7 +62,7 @@ def count_itemsets(
         tally.update(request.result()["itemsets"].itemset.len().value_counts().to_dict())
     else:
         with request.run() as run:
-            for chunk in stream(request.database()[0], request.query, run):
+            for chunk in stream(request.database(run)[0], request.query, run):
                 by_length = intervals.count_by_length(chunk, request.query)
                 tally.update({size + len(request.included): n for size, n in by_length.items()})
     lengths = sorted(+tally)
@@ -84,8 +84,8 @@ def _batches(request: Request) -> Iterator[pd.DataFrame]:
     if request.top_k:
         yield from (frame for frame in [request.result()] if len(frame))
         return
-    database, kept = request.database()
     with request.run() as run:
+        database, kept = request.database(run)
         for found in _pieces(stream(database, request.query, run), request.query):
             with run.passing():
                 frame = request.frame(found, kept, run)

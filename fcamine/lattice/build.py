@@ -10,9 +10,10 @@ import numpy as np
 from fcamine import options
 from fcamine.bridge import all_but, all_rows
 from fcamine.data import Transactions, as_transactions
+from fcamine.engine.arrays import longest_row
 from fcamine.engine.database import keep_items
-from fcamine.engine.run import Resources
-from fcamine.lattice.iceberg import ALGORITHMS, Iceberg
+from fcamine.engine.run import Resources, Run
+from fcamine.lattice.iceberg import ADVICE, ALGORITHMS, Iceberg
 from fcamine.lattice.lattice import Lattice
 from fcamine.lattice.whole import WithBottom
 
@@ -90,7 +91,7 @@ def concept_lattice(
     allowed = all_but(transactions, exclude)
     iceberg = _iceberg(transactions, allowed, 1, algorithm, resources)
     assert iceberg.database
-    has_full_row = iceberg.n and iceberg.database.lengths.max(initial=0) == len(iceberg.labels)
+    has_full_row = iceberg.n and longest_row(iceberg.database.offsets) == len(iceberg.labels)
     iceberg = iceberg if has_full_row else WithBottom(iceberg)
     return Lattice(iceberg, is_whole=True, allowed=allowed)
 
@@ -103,6 +104,7 @@ def _iceberg(
     resources: Resources,
 ) -> Iceberg:
     options.choice("algorithm", algorithm, ALGORITHMS)
-    database, kept = keep_items(all_rows(transactions), np.flatnonzero(wanted))
+    with Run(resources, "concepts", ADVICE) as run:
+        database, kept = keep_items(all_rows(transactions), np.flatnonzero(wanted), run)
     labels = transactions.labels[kept]
     return Iceberg(labels, transactions.n, min_count, resources, database, transactions, algorithm)

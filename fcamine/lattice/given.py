@@ -10,12 +10,12 @@ import pandas as pd
 from fcamine.engine.database import Database, keep_items
 from fcamine.engine.lattice import covers
 from fcamine.engine.miners import CLOSED, Query
-from fcamine.engine.run import Resources
+from fcamine.engine.run import Resources, Run
 from fcamine.engine.search import search
 from fcamine.engine.sets import Itemsets, make_sets, take_itemsets
 from fcamine.engine.structs import Int64s
 from fcamine.frames import ItemsetArray
-from fcamine.lattice.iceberg import Iceberg
+from fcamine.lattice.iceberg import ADVICE, Iceberg
 
 _WANTED = "from_closed needs all rows of one result of closed_itemsets, with no other filter."
 
@@ -32,7 +32,8 @@ def iceberg_from_closed(frame: pd.DataFrame, n: int, resources: Resources) -> Ic
 
     frequencies = np.bincount(codes, minlength=len(labels))
     rows = Database(offsets, codes.astype(np.int32), np.ones_like(counts), frequencies, len(counts))
-    rows, kept = keep_items(rows, np.flatnonzero(frequencies))
+    with Run(resources, "concepts", ADVICE) as run:
+        rows, kept = keep_items(rows, np.flatnonzero(frequencies), run)
     numbers = np.zeros(len(labels), np.int64)
     numbers[kept] = np.arange(len(kept))
     given = Itemsets(make_sets(offsets, numbers[codes], len(kept)), counts)

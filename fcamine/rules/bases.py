@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fcamine.engine.arrays import offsets_of
 from fcamine.engine.miners import FREQUENT, Query, mine
 from fcamine.engine.rules.closures import Closures, build_closures
 from fcamine.engine.rules.consequents import ConsequentCounter
@@ -138,11 +137,10 @@ def _descent(iceberg: Iceberg, source: _Antecedents, options: RuleOptions) -> De
     allowed &= antecedents.counts <= most_antecedent_count(options, iceberg.n)
     if smaller is not None:
         allowed &= may_improve(smaller - antecedents.counts, antecedents.counts, options)
-    chosen = np.flatnonzero(allowed)
     descent = Descent(
         antecedent_offsets=antecedents.sets.offsets,
-        chosen=chosen,
-        starts=offsets_of(allowed.view(np.uint8)).take(starts),
+        allowed=allowed.view(np.uint8),
+        starts=starts,
         concept_offsets=iceberg.concepts.sets.offsets,
         counts=iceberg.concepts.counts,
         min_confidence=least_confidence(options),

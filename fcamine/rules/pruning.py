@@ -36,9 +36,11 @@ def most_antecedent_count(options: RuleOptions, n: int) -> int:
 
 
 def short_enough(antecedents: Itemsets, options: RuleOptions) -> Mask:
-    lengths = np.diff(antecedents.sets.offsets)
-    shortest = 0 if options.allow_empty_antecedent else 1
-    return (lengths >= shortest) & (lengths <= (options.max_antecedent_length or math.inf))
+    starts, ends = antecedents.sets.offsets[:-1], antecedents.sets.offsets[1:]
+    fits = ends >= starts if options.allow_empty_antecedent else ends > starts
+    if options.max_antecedent_length:
+        fits &= ends - starts <= options.max_antecedent_length
+    return fits
 
 
 def may_improve(drops: Floats, counts: Int64s | int, options: RuleOptions) -> Mask:

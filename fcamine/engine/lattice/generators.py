@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from fcamine.engine import classes
+from fcamine.engine.arrays import longest_row
 from fcamine.engine.database import Database
 from fcamine.engine.index import SetIndex, find_rows
 from fcamine.engine.lattice.faces import generators_from_parents
@@ -36,9 +35,7 @@ class Generators(NamedTuple):
 
     @property
     def is_crowded(self) -> bool:
-        # A look at every 64th is quick, and mostly enough.
-        sizes = (np.diff(self.starts[::step], append=self.starts[-1]) for step in (64, 1))
-        return all(each.max() > CROWD for each in sizes)
+        return longest_row(self.starts) > CROWD
 
 
 class TooManyGenerators(Exception):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from fcamine.engine.arrays import offsets_of
+from fcamine.engine.arrays import longest_row, offsets_of
 from fcamine.engine.grouping import group_of_each
 from fcamine.engine.index import Directory, find, index_sets
 from fcamine.engine.jit import inline, kernel
@@ -42,7 +42,7 @@ def proper_premises(
         owners=group_of_each(generators.starts, run),
         intents=intents,
     )
-    longest = int(np.diff(intents.offsets).max(initial=0)) + 1
+    longest = longest_row(intents.offsets) + 1
     step = 1 + _ITEMS_PER_SLICE // longest
     lengths = np.empty(len(classes.owners), np.int64)
 

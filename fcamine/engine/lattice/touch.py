@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fcamine.engine import classes
-from fcamine.engine.arrays import offsets_of
+from fcamine.engine.arrays import longest_row, offsets_of
 from fcamine.engine.classes import Classes
 from fcamine.engine.database import Database
 from fcamine.engine.index import SetIndex, find_rows, index_keys
@@ -84,7 +84,7 @@ def generators(touched: Touched, index: SetIndex, run: Run) -> Generators | None
     find_rows(index, owners, run)
     shared, (starts, rows) = classes.with_leaders(spares, owners, n_concepts, run)
     del owners, spares
-    if np.diff(starts).max(initial=0) > classes.LARGE_CLASS:
+    if longest_row(starts) > classes.LARGE_CLASS:
         return None
 
     def sieve(start: int, stop: int) -> _Part:

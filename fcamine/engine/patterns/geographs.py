@@ -53,7 +53,7 @@ def _images(
     # The one closed pattern that can have a count of 1 is the whole graph, which needs no walk.
     least = max(min_count, 2)
     rows = Database(offsets, flat, weights, counts, n_frames)
-    database, kept = keep_items(rows, np.flatnonzero(counts >= least))
+    database, kept = keep_items(rows, np.flatnonzero(counts >= least), run)
     bounds = offsets_of(counts)
     views = Views(
         origins=origins,

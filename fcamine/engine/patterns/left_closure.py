@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from fcamine.engine.arrays import longest_row
 from fcamine.engine.bits import fill, load_int32, shift_right
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.patterns.occurrences import WILDCARD
@@ -35,7 +36,7 @@ def left_closed(found: Chunk, span: int, run: Run) -> Int64s:
     def sieve(start: int, stop: int) -> None:
         first, last = np.searchsorted(bounds, [start, stop])
         groups = bounds[first : last + 1]
-        n_slots = 4 * int(np.diff(groups).max(initial=0))
+        n_slots = 4 * longest_row(groups)
         run.charge(8 * n_slots)
         _strike_tails(found.sets, found.keys, groups, span, np.empty(n_slots, np.int64), is_closed)
         run.charge(-8 * n_slots)

@@ -85,7 +85,7 @@ def cut_windows(
     items, weights = windows.items[: windows.offsets[-1]], np.ones(len(starts), np.int64)
     rows = Database(windows.offsets, items, weights, windows.counts, len(starts))
     counts = windows.n_sequences if query.by_sequence else windows.counts
-    database, kept = keep_items(rows, np.flatnonzero(counts >= query.min_count))
+    database, kept = keep_items(rows, np.flatnonzero(counts >= query.min_count), run)
     cells, letters = np.divmod(kept, len(alphabet))
     return database, cells % query.span, alphabet[letters].astype(np.uint8)
 

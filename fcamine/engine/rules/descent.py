@@ -16,14 +16,14 @@ from fcamine.engine.jit import inline, kernel
 from fcamine.engine.rules.pairs import Batch, Pairs, batches
 from fcamine.engine.run import Run
 from fcamine.engine.slicing import WORK_BUDGET
-from fcamine.engine.structs import Int32s, Int64s, Struct
+from fcamine.engine.structs import Bytes, Int32s, Int64s, Struct
 
 
 class Descent(Struct):
-    """What a walk reads. The antecedents of concept `c` are `chosen[starts[c]:starts[c + 1]]`."""
+    """What a walk reads. The antecedents of concept `c` are the rows `starts[c]:starts[c + 1]`."""
 
     antecedent_offsets: Int64s
-    chosen: Int64s
+    allowed: Bytes
     starts: Int64s
     concept_offsets: Int64s
     counts: Int64s
@@ -105,9 +105,12 @@ def _advance(walk: _Walk, batch: Batch) -> bool:
             walk.concept += 1
             walk.n_reached = 0
             continue
+        antecedent, position = walk.next_antecedent, walk.next_reached
+        if not descent.allowed[antecedent]:
+            walk.next_antecedent += 1
+            continue
         if walk.n_reached == 0:
             work += _search(walk)
-        antecedent, position = descent.chosen[walk.next_antecedent], walk.next_reached
         length = antecedents[antecedent + 1] - antecedents[antecedent]
         is_closed = length == concepts[walk.concept + 1] - concepts[walk.concept]
         if position == 0 and (is_closed or not descent.to_own):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from fcamine.engine.arrays import offsets_of
+from fcamine.engine.arrays import longest_row, offsets_of
 from fcamine.engine.rules.closures import Closures, closures_within, new_probe
 from fcamine.engine.rules.differences import differences
 from fcamine.engine.rules.pairs import batch_size
@@ -27,7 +27,7 @@ def expand(closures: Closures, run: Run) -> Itemsets:
     # Each part: itemsets, their concepts, and how many leading items each must keep.
     parts = [(closures.concepts, ids, np.zeros_like(ids))]
     for sets, concepts, n_fixed in parts:
-        longest = int(np.diff(sets.offsets).max(initial=1))
+        longest = max(longest_row(sets.offsets), 1)
         for part in slices(0, len(concepts), run, 1 + batch_size(sets) // longest):
             rows, places = _removals(sets, n_fixed, part)
             removed = sets.items[sets.offsets[rows] + places].astype(np.int64)

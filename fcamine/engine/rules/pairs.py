@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fcamine.engine.arrays import longest_row
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets
 from fcamine.engine.structs import Int64s, Struct
@@ -38,8 +39,7 @@ class Batch(Struct):
 
 def batch_size(sets: Sets) -> int:
     """How many of these sets can be written out in little time and memory, were all the longest."""
-    longest = int(np.diff(sets.offsets).max(initial=1))
-    return min(BATCH_SIZE, 1 + _BATCH_ITEMS // longest)
+    return min(BATCH_SIZE, 1 + _BATCH_ITEMS // max(longest_row(sets.offsets), 1))
 
 
 def batches(

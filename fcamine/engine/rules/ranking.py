@@ -15,7 +15,7 @@ from fcamine.engine.jit import kernel
 from fcamine.engine.rules.pairs import Pairs
 from fcamine.engine.run import Run
 from fcamine.engine.sets import Sets
-from fcamine.engine.slicing import LONG, slices
+from fcamine.engine.slicing import LONG
 from fcamine.engine.structs import Floats, Int64s, blank
 
 _ONE = np.float64(1).view(np.int64)
@@ -88,28 +88,21 @@ def _unpack(
 
 
 def by_confidence(confidences: Floats, n: int, run: Run) -> Int64s:
-    """The stable order of fractions in (0, 1] with denominators up to `n`. Spoils the argument."""
-    keys = confidences.view(np.int64)
-    run.apply(np.subtract, keys, _ONE, keys)
+    """The stable order of fractions in (0, 1] with denominators up to `n`."""
     # Two such fractions that differ do so by 1 / n ** 2 or more, which the remaining bits show.
-    run.apply(np.right_shift, keys, keys, max(0, _MANTISSA_BITS - 2 * n.bit_length()))
-    row_bits = len(keys).bit_length()
+    bits, shift = confidences.view(np.int64), max(0, _MANTISSA_BITS - 2 * n.bit_length())
+    row_bits = len(bits).bit_length()
     digit_bits = 63 - row_bits
-    order = _by_lowest_digit(keys, row_bits, run)
-    for shift in range(digit_bits, int(keys.max(initial=0)).bit_length(), digit_bits):
-        order = order[_by_lowest_digit(keys[order] >> shift, row_bits, run)]
+    order, n_bits = _by_digit(bits, shift, row_bits, run)
+    for higher in range(shift + digit_bits, shift + n_bits, digit_bits):
+        order = order[_by_digit(bits[order], higher, row_bits, run)[0]]
     return order
 
 
-def _by_lowest_digit(keys: Int64s, row_bits: int, run: Run) -> Int64s:
-    packed = blank(len(keys))
-
-    def pack_rows(start: int, stop: int) -> None:
-        for part in slices(start, stop, run, LONG):
-            digits = keys[part] & ((1 << 63 - row_bits) - 1)
-            packed[part] = digits << row_bits | np.arange(part.start, part.stop)
-
-    run.map_range(pack_rows, len(keys))
+def _by_digit(bits: Int64s, shift: int, row_bits: int, run: Run) -> tuple[Int64s, int]:
+    """The order by the digit from bit `shift` on, and how many bits from there on are in use."""
+    packed = blank(len(bits))
+    used = run.map_range(partial(_pack_digits, bits, shift, row_bits, packed), len(bits), LONG)
     parts = [packed]
     while len(parts[0]) > _SORTED_AT_ONCE and len(parts) < run.n_jobs:
         parts = [
@@ -118,7 +111,19 @@ def _by_lowest_digit(keys: Int64s, row_bits: int, run: Run) -> Int64s:
             for half in halves
         ]
     run.each(lambda part: run.call(part.sort, len(part)), parts)
-    return run.apply(np.bitwise_and, packed, packed, (1 << row_bits) - 1)
+    return run.apply(np.bitwise_and, packed, packed, (1 << row_bits) - 1), max(used).bit_length()
+
+
+@kernel
+def _pack_digits(
+    bits: Int64s, shift: int, row_bits: int, packed: Int64s, start: int, stop: int
+) -> int:
+    used = 0
+    for row in range(start, stop):
+        key = (_ONE - bits[row]) >> shift
+        packed[row] = (key & ((1 << 63 - row_bits) - 1)) << row_bits | row
+        used |= key
+    return used
 
 
 def _halve(values: Int64s) -> list[Int64s]:

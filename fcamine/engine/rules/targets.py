@@ -38,7 +38,7 @@ def mine_predictors(
     weighted = reweigh(database, database.weights << shift * n_held(database, np.array([target])))
     weighted = weighted._replace(n=(target_count << shift) + database.n - target_count)
     wanted = np.flatnonzero(weighted.counts >= min_count << shift)
-    weighted, codes = keep_items(weighted, wanted[wanted != target])
+    weighted, codes = keep_items(weighted, wanted[wanted != target], run)
 
     query = Query(GENERATORS, min_count << shift, max_length=max_length or n_items)
     sets, digits = mine(weighted, query, run)
