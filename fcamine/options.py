@@ -11,15 +11,19 @@ from typing import Any, cast
 from fcamine.engine.limits import usable_cores
 from fcamine.engine.run import Resources
 
+_LARGEST = 2**62
+
 
 def whole_number(name: str, value: Any, least: int) -> int:
     """Check a count. A float such as 2e9 passes where it is whole."""
+    if type(value) is int and least <= value <= _LARGEST:  # spares the slow tests below
+        return value
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a whole number, not {value!r}.")
     if not (isinstance(value, Integral) or float(value).is_integer()) or value < least:
         hint = " For a fraction, use min_support." if name == "min_count" and value < 1 else ""
         raise ValueError(f"{name} must be a whole number of {least} or more, not {value!r}.{hint}")
-    return min(int(cast(int, value)), 2**62)
+    return min(int(cast(int, value)), _LARGEST)
 
 
 def threshold(n: int, min_support: Any, min_count: Any) -> int:
@@ -45,7 +49,7 @@ def threshold(n: int, min_support: Any, min_count: Any) -> int:
 
 
 def resources(n_jobs: Any, executor: Any, progress: Any, max_memory: Any) -> Resources:
-    if isinstance(n_jobs, Integral) and n_jobs < 0:  # as in joblib: -1 is all, -2 all but one
+    if isinstance(n_jobs, int | Integral) and n_jobs < 0:  # as in joblib: -1 is all, -2 all but one
         n_jobs = max(1, usable_cores() + 1 + int(n_jobs))
     if progress not in (None, True, False):
         raise TypeError(f"progress must be True, False or None, not {progress!r}.")

@@ -9,7 +9,7 @@ import numpy as np
 from fcamine.engine.arrays import longest_row
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
-from fcamine.engine.structs import Int32s, Int64s
+from fcamine.engine.structs import Int32s, Int64s, blank
 
 
 class Database(NamedTuple):
@@ -36,8 +36,9 @@ def keep_items(rows: Database, wanted: Int64s, run: Run) -> tuple[Database, Int6
     """
     kept = wanted[(-rows.counts[wanted]).argsort(kind="stable")]
     numbers = np.zeros(len(rows.counts), np.int32)
-    numbers[kept] = np.arange(1, len(kept) + 1)
-    offsets, items, weights = (np.empty_like(part) for part in rows[:3])
+    numbers[kept] = np.arange(1, len(kept) + 1, dtype=np.int32)
+    offsets, weights = blank(len(rows.offsets)), blank(len(rows.weights))
+    items = blank(len(rows.items), np.int32)
 
     def renumber(start: int, stop: int) -> tuple[int, int]:
         return start, _renumber(*rows[:3], numbers, offsets, items, weights, start, stop)
@@ -68,7 +69,7 @@ def reweigh(rows: Database, weights: Int64s) -> Database:
     return rows._replace(weights=weights, counts=counts, n=int(weights.sum()))
 
 
-def n_held(rows: Database, items: Int64s) -> Int64s:
+def n_held(rows: Database, items: list[int] | Int64s) -> Int64s:
     """How many of the items each row holds."""
     marks = np.zeros(len(rows.counts), bool)
     marks[items] = True
@@ -76,9 +77,9 @@ def n_held(rows: Database, items: Int64s) -> Int64s:
     return np.bincount(holders, minlength=len(rows.weights))
 
 
-def holding(rows: Database, items: Int64s) -> Database:
+def holding(rows: Database, items: list[int]) -> Database:
     """The rows that hold all of the distinct items."""
-    if len(items) == 0:
+    if not items:
         return rows
     return reweigh(rows, rows.weights * (n_held(rows, items) == len(items)))
 

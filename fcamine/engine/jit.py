@@ -12,7 +12,6 @@ import contextlib
 import functools
 import gc
 import hashlib
-import operator
 import typing
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -28,7 +27,7 @@ from numba.core.runtime import rtsys
 
 import fcamine.engine.lowering  # noqa: F401 (teaches Numba the engine's types)
 from fcamine.engine.progress import announce_compilation
-from fcamine.engine.structs import converter, numba_type
+from fcamine.engine.structs import numba_type
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -155,14 +154,12 @@ def kernel(function: F) -> F:
         dispatcher = CPUDispatcher(function, targetoptions=_OPTIONS | {"nogil": True})
         with contextlib.suppress(RuntimeError):  # no writable folder: compile in each process
             dispatcher._cache = _Cache(function)
-        signature = _signature(function)
-        return dispatcher.compile(signature), list(map(converter, signature)), dispatcher
+        return dispatcher.compile(_signature(function)), dispatcher
 
     loaded = functools.cache(load)  # skips the lock once the kernel is there
 
     @functools.wraps(function)
     def call(*args: Any) -> Any:
-        entry_point, converters, _ = loaded()
-        return entry_point(*map(operator.call, converters, args))
+        return loaded()[0](*args)
 
     return typing.cast(F, call)

@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import config, types
+from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
 from numba.extending import (
     NativeValue,
@@ -24,6 +25,9 @@ from numba.extending import (
 from fcamine.engine.structs import SpanType, StructType, numba_type
 
 I64 = ir.IntType(64)
+_BUFFER = ir.ArrayType(I64, 10)
+"""A `Py_buffer`. It starts with the address, the owner, the bytes in all and those of one item."""
+_C_CONTIGUOUS = 0x38
 
 
 @register_model(StructType)
@@ -72,15 +76,39 @@ def reinterpreter(hint: Any) -> Callable[[Any], Any]:
 
 @unbox(StructType)
 def _unbox_struct(kind: StructType, obj: Any, c: Any) -> NativeValue:
-    pointer = c.context.get_value_type(kind)
-    return NativeValue(c.builder.inttoptr(c.pyapi.long_as_longlong(obj), pointer))
+    number, start = (
+        c.pyapi.object_getattr_string(obj, "_address"),
+        cgutils.alloca_once(c.builder, I64),
+    )
+    is_error = cgutils.is_null(c.builder, number)
+    with c.builder.if_then(c.builder.not_(is_error)):
+        c.builder.store(c.pyapi.long_as_longlong(number), start)
+        c.pyapi.decref(number)
+    pointer = c.builder.inttoptr(c.builder.load(start), c.context.get_value_type(kind))
+    return NativeValue(pointer, is_error)
 
 
 @unbox(SpanType)
 def _unbox_span(kind: SpanType, obj: Any, c: Any) -> NativeValue:
-    start, size = (c.pyapi.long_as_longlong(c.pyapi.tuple_getitem(obj, i)) for i in range(2))
-    pointer = c.builder.inttoptr(start, c.context.get_value_type(kind).elements[0])
-    return NativeValue(make_span(c.builder, pointer, size))
+    """Through Python's buffer protocol. The caller's reference keeps the memory alive."""
+    builder, itemsize = c.builder, I64(kind.dtype.itemsize)
+    view = cgutils.alloca_once(builder, _BUFFER)
+    args = obj, builder.bitcast(view, cgutils.voidptr_t), cgutils.int32_t(_C_CONTIGUOUS)
+    getter = ir.FunctionType(cgutils.int32_t, [arg.type for arg in args])
+    status = builder.call(
+        cgutils.get_or_insert_function(builder.module, getter, "PyObject_GetBuffer"), args
+    )
+    start, n_bytes, given_size = (
+        builder.load(cgutils.gep_inbounds(builder, view, 0, i)) for i in (0, 2, 3)
+    )
+    is_misfit = builder.icmp_signed("!=", given_size, itemsize)
+    with builder.if_then(cgutils.is_null(builder, status)):
+        c.pyapi.release_buffer(builder.bitcast(view, c.pyapi.py_buffer_t.as_pointer()))
+        with builder.if_then(is_misfit, likely=False):
+            c.pyapi.err_set_string("PyExc_TypeError", f"a kernel needs an array of {kind.element}")
+    pointer = builder.inttoptr(start, c.context.get_value_type(kind).elements[0])
+    span = make_span(builder, pointer, builder.udiv(n_bytes, itemsize))
+    return NativeValue(span, builder.or_(cgutils.is_not_null(builder, status), is_misfit))
 
 
 @infer_getattr

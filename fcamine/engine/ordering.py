@@ -34,8 +34,7 @@ def sort_by_count(chunks: list[Chunk], run: Run) -> Chunk:
     n_groups = min(run.n_jobs, n_rows // _ROWS_PER_THREAD) if n_rows > 2 * _ROWS_PER_THREAD else 1
     values, top, chunks[:] = _buckets([c for c in chunks if len(c.counts)], n_rows, n_groups, run)
     groups = _share_out(chunks, n_rows, n_groups)
-    buckets = table(Bucket, n_groups * len(values)).reshape(n_groups, -1)
-    buckets.view(np.int64).fill(0)
+    buckets = table(Bucket, (n_groups, len(values)), np.zeros)
 
     def measure(group: int) -> None:
         for chunk in groups[group]:
@@ -78,8 +77,7 @@ def _buckets(
     """
 
     def extremes(start: int, stop: int) -> list[int]:
-        own = [chunk.counts for chunk in chunks[start:stop]]
-        return [int(extreme) for counts in own for extreme in (counts.min(), counts.max())]
+        return [extreme for chunk in chunks[start:stop] for extreme in _extremes(chunk.counts)]
 
     seen = list(itertools.chain(*run.map_evenly(extremes, len(chunks), n_rows)))
     low, high = min(seen, default=0), max(seen, default=0)
@@ -88,6 +86,14 @@ def _buckets(
     values = np.unique(np.concatenate(run.each(lambda c: np.unique(c.counts), chunks)))
     ranked = run.each(lambda c: c._replace(counts=np.searchsorted(values, c.counts)), chunks)
     return values[::-1].copy(), len(values) - 1, ranked
+
+
+@kernel
+def _extremes(counts: Int64s) -> tuple[int, int]:
+    low = high = counts[0]
+    for row in range(len(counts)):
+        low, high = min(low, counts[row]), max(high, counts[row])
+    return low, high
 
 
 @kernel

@@ -9,7 +9,6 @@ than Numba's own arrays. `NUMBA_BOUNDSCHECK=1` checks every access.
 from __future__ import annotations
 
 import ctypes
-import functools
 import operator
 import struct
 import typing
@@ -57,31 +56,35 @@ class Struct:
             if isinstance(kind, SpanType):
                 cls._spans[name] = kind.dtype, getattr(cls._c_type, name).offset
             elif not isinstance(kind, StructType):
-                setattr(cls, name, property(operator.attrgetter(f"memory.{name}")))
+                setattr(cls, name, property(operator.attrgetter(f"_memory.{name}")))
 
     def __init__(self, **values: Any) -> None:
-        self.__dict__["memory"] = self._c_type()
+        self.__dict__["_memory"] = memory = self._c_type()
+        self.__dict__["_address"] = ctypes.addressof(memory)
         self._assign(values)
 
     def _assign(self, values: dict[str, Any]) -> None:
-        held, spans, memory = self.__dict__, self._spans, self.__dict__["memory"]
+        held, spans, memory = self.__dict__, self._spans, self.__dict__["_memory"]
         for name, value in values.items():
             if name in spans:
                 dtype, offset = spans[name]
-                _put_span(memory, offset, *_span(dtype, value))
+                if value.dtype is not dtype and value.dtype != dtype:
+                    raise TypeError(f"{name} must be an array of {dtype}, not of {value.dtype}")
+                plain = value.view(np.uint8) if dtype.names else value  # records are slow to export
+                _put_span(memory, offset, _start(plain), value.size)
                 held[name] = value
             elif name not in self._fields:
                 raise AttributeError(f"{type(self).__name__} has no field {name!r}")
             elif isinstance(value, Struct):
-                setattr(memory, name, _address(value))
+                setattr(memory, name, value.__dict__["_address"])
                 held[name] = value
             else:
                 setattr(memory, name, value)
 
     def allot(self, **sizes: int) -> None:
         """Give memory, all in one piece, to arrays of numbers that only kernels use."""
-        self.__dict__["allotted"] = words = np.empty(sum(sizes.values()), np.int64)
-        memory, (start, _) = self.__dict__["memory"], _span(words.dtype, words)
+        self.__dict__["_allotted"] = words = np.empty(sum(sizes.values()), np.int64)
+        memory, start = self.__dict__["_memory"], _start(words)
         for name, size in sizes.items():
             _put_span(memory, self._spans[name][1], start, size)
             start += 8 * size
@@ -108,29 +111,28 @@ class Table(Generic[S]):
     __len__: Callable[..., int]
 
 
-def table(cls: type[Struct], size: int) -> Any:
-    """Allocate `size` structs, uninitialised."""
-    return np.empty(size, cls._dtype)
+def table(cls: type[Struct], shape: Any, allocate: Callable[..., Any] = np.empty) -> Any:
+    """Allocate an array of structs."""
+    return allocate(shape, cls._dtype)
 
 
 def record(row: Struct) -> Any:
     """The struct as a row for a table. It must be kept alive for as long as that row is used."""
-    return np.frombuffer(row.__dict__["memory"], row._dtype)[0]
+    return np.frombuffer(row.__dict__["_memory"], row._dtype)[0]
 
 
 def blank(size: int, dtype: Any = np.int64) -> Any:
     """As `np.empty`, but a large array lies wholly on huge pages, which fault far more cheaply."""
-    n_bytes = int(size) * np.dtype(dtype).itemsize
-    if n_bytes < 2 * _HUGE_PAGE:
+    if size < _HUGE_PAGE // 4 or (n_bytes := int(size) * np.dtype(dtype).itemsize) < 2 * _HUGE_PAGE:
         return np.empty(size, dtype)
     memory = np.empty(n_bytes + 2 * _HUGE_PAGE, np.uint8)
-    start = -memory.ctypes.data % _HUGE_PAGE
+    start = -_start(memory) % _HUGE_PAGE
     return memory[start : start + n_bytes].view(dtype)
 
 
 def aligned(array: NDArray[Any]) -> Any:
     """The rest of an array, from the first cache line on that starts in it."""
-    return array[-_span(array.dtype, array)[0] % 64 // array.itemsize :]
+    return array[-_start(array) % 64 // array.itemsize :]
 
 
 class SpanType(types.Type):
@@ -169,26 +171,11 @@ def _c_type(kind: types.Type) -> Any:
     return np.ctypeslib.as_ctypes_type(np.dtype(kind.name))
 
 
-def converter(kind: types.Type) -> Callable[[Any], Any]:
-    """From a Python value to what a kernel receives: address and length, address, or the number."""
-    if isinstance(kind, SpanType):
-        return functools.partial(_span, kind.dtype)
-    return _address if isinstance(kind, StructType) else _number
-
-
-def _span(dtype: np.dtype[Any], array: np.ndarray) -> tuple[int, int]:
-    flags = array.flags
-    if array.dtype != dtype or not flags.c_contiguous:
-        raise TypeError(f"a kernel needs a contiguous array of {dtype}, not {array!r}")
-    if not flags.writeable:
-        return array.ctypes.data, array.size
-    plain: Any = array if dtype.isbuiltin else array.view(np.uint8)
-    return ctypes.addressof(_NO_BYTES.from_buffer(plain)), array.size  # three times quicker
-
-
-def _address(state: Any) -> int:
-    return ctypes.addressof(state.memory)
-
-
-def _number(value: Any) -> Any:
-    return value
+def _start(array: NDArray[Any]) -> int:
+    """The address of a contiguous array."""
+    try:  # three times quicker than `array.ctypes`, but it needs a writeable array
+        return ctypes.addressof(_NO_BYTES.from_buffer(array))
+    except TypeError:
+        if not array.flags.c_contiguous:
+            raise
+        return array.ctypes.data

@@ -72,7 +72,7 @@ class Search:
             task.walker.go_to(self.root, task.ranges)
         task.walker.walk.min_count = self.query.min_count
         is_done = task.walker.advance(budget)
-        chunk, task.ranges = task.walker.take_rows(), task.walker.ranges()
+        chunk, task.ranges = task.walker.take_rows(), [] if is_done else task.walker.ranges()
         if is_done:
             self.release(task)
         return chunk

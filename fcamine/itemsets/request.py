@@ -63,14 +63,16 @@ class Request:
         count = options.threshold(transactions.n, min_support, min_count)
 
         wanted = all_but(transactions, exclude)
-        self.included = codes_of(transactions.labels, options.item_list(include))
-        self.all_rows = all_rows(transactions)
+        self.rows = self.all_rows = all_rows(transactions)
+        self.included: list[int] = []
+        if include is not None:
+            self.included = codes_of(transactions.labels, options.item_list(include)).tolist()
         is_possible = all(code >= 0 and wanted[code] for code in self.included)
         if not is_possible or len(self.included) > longest or transactions.n < count:
-            self.included, shortest, longest = self.included[:0], 1, 0
-            self.all_rows = reweigh(self.all_rows, np.zeros_like(self.all_rows.weights))
-        self.rows = holding(self.all_rows, self.included)
-        wanted[self.included] = False
+            self.included, shortest, longest = [], 1, 0
+            self.rows = reweigh(self.rows, np.zeros_like(self.rows.weights))
+        if self.included:
+            self.rows, wanted[self.included] = holding(self.rows, self.included), False
         if miner != RARE:
             wanted &= self.rows.counts >= count
         self.wanted = wanted.nonzero()[0]
@@ -90,13 +92,13 @@ class Request:
                 return self.frame(found, kept, run)
             database, kept = self.database(run)
             found = mine(database, self.query, run)
-            if len(self.included) and self.query.miner in (GENERATORS, RARE):
+            if self.included and self.query.miner in (GENERATORS, RARE):
                 found = self._needing_each_included(found, kept, run)
             return self.frame(found, kept, run)
 
     def frame(self, found: Itemsets, kept: Int64s, run: Run) -> pd.DataFrame:
         """The engine's rows, with the included items put back."""
-        if len(self.included):
+        if self.included:
             n_mined, kept = len(kept), np.append(kept, self.included)
             found = Itemsets(with_new_items(found.sets, n_mined, len(kept), run), found.counts)
         return itemset_frame(found, self.transactions.labels[kept], self.transactions.n, run)
@@ -108,7 +110,7 @@ class Request:
             nothing_more = make_sets(np.zeros(2, np.int64), kept[:0], len(kept))
             found = Itemsets(nothing_more, np.array([self.rows.n]))
         for item in self.included:
-            others = holding(self.all_rows, self.included[self.included != item])
+            others = holding(self.all_rows, [code for code in self.included if code != item])
             counts = count_each(others, kept, found.sets, run)
             passing = np.flatnonzero((counts > found.counts) & (counts >= min_count))
             found = take_itemsets(found, passing, run)

@@ -35,7 +35,7 @@ def mine_predictors(
     """Search within the rows of a frequent target."""
     n_items, target_count = len(database.counts), int(database.counts[target])
     shift = (database.n - target_count).bit_length()
-    weighted = reweigh(database, database.weights << shift * n_held(database, np.array([target])))
+    weighted = reweigh(database, database.weights << shift * n_held(database, [target]))
     weighted = weighted._replace(n=(target_count << shift) + database.n - target_count)
     wanted = np.flatnonzero(weighted.counts >= min_count << shift)
     weighted, codes = keep_items(weighted, wanted[wanted != target], run)
