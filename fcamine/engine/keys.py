@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from fcamine.engine.bits import GOLDEN, shift_right
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.sets import Sets, item_at
 from fcamine.engine.structs import Int64s
@@ -18,10 +19,20 @@ _BAND = 2048
 
 def item_keys(n_items: int, seed: int = 0) -> Int64s:
     """The stream of SplitMix64, which no version of NumPy can change."""
-    keys = (np.arange(n_items, dtype=np.uint64) + np.uint64((seed << 32) + 1)) * 0x9E3779B97F4A7C15
-    keys = (keys ^ (keys >> 30)) * 0xBF58476D1CE4E5B9
-    keys = (keys ^ (keys >> 27)) * 0x94D049BB133111EB
-    return (keys ^ (keys >> 31)).view(np.int64)
+    keys = np.empty(n_items, np.int64)
+    _split_mix((seed << 32) + 1, keys)
+    return keys
+
+
+@kernel
+def _split_mix(first: int, keys: Int64s) -> None:
+    i = 0
+    while i < len(keys):
+        key = (first + i) * GOLDEN
+        key = (key ^ shift_right(key, 30)) * (0xBF58476D1CE4E5B9 - 2**64)
+        key = (key ^ shift_right(key, 27)) * (0x94D049BB133111EB - 2**64)
+        keys[i] = key ^ shift_right(key, 31)
+        i += 1
 
 
 @inline

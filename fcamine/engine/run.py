@@ -193,6 +193,8 @@ class Run:
         n_shared = _PIECES_PER_THREAD * self.n_jobs if self._n_threads > 1 else 1
         n_parts = max(min(size // least, n_shared), size // most)
         cuts = _cuts(size, n_parts)
+        if size > 16 * least * n_parts and self._n_threads > 1:
+            cuts = _halve_last(_halve_last(cuts, self.n_jobs), self.n_jobs)
         if effort_before and self._n_threads > 1:
             places = np.linspace(0, size, 64 * n_parts, dtype=np.int64)
             efforts = effort_before(places)
@@ -223,3 +225,9 @@ class Run:
 
 def _cuts(size: int, n_parts: int) -> list[int]:
     return [size * part // n_parts for part in range(n_parts + 1)]
+
+
+def _halve_last(cuts: list[int], n_parts: int) -> list[int]:
+    """With short parts at the end, the threads finish together."""
+    middles = ((start + stop) // 2 for start, stop in itertools.pairwise(cuts[-n_parts - 1 :]))
+    return sorted({*cuts, *middles})

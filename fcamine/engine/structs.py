@@ -121,11 +121,11 @@ def record(row: Struct) -> Any:
     return np.frombuffer(row.__dict__["_memory"], row._dtype)[0]
 
 
-def blank(size: int, dtype: Any = np.int64) -> Any:
-    """As `np.empty`, but a large array lies wholly on huge pages, which fault far more cheaply."""
+def blank(size: int, dtype: Any = np.int64, allocate: Callable[..., Any] = np.empty) -> Any:
+    """As `allocate`, but a large array lies wholly on huge pages, which fault far more cheaply."""
     if size < _HUGE_PAGE // 4 or (n_bytes := int(size) * np.dtype(dtype).itemsize) < 2 * _HUGE_PAGE:
-        return np.empty(size, dtype)
-    memory = np.empty(n_bytes + 2 * _HUGE_PAGE, np.uint8)
+        return allocate(size, dtype)
+    memory = allocate(n_bytes + 2 * _HUGE_PAGE, np.uint8)
     start = -_start(memory) % _HUGE_PAGE
     return memory[start : start + n_bytes].view(dtype)
 

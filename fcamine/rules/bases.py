@@ -10,7 +10,7 @@ import numpy as np
 from fcamine.engine.miners import FREQUENT, Query, mine
 from fcamine.engine.rules.closures import Closures, build_closures
 from fcamine.engine.rules.consequents import ConsequentCounter
-from fcamine.engine.rules.descent import Descent, descend
+from fcamine.engine.rules.descent import Descender, Descent
 from fcamine.engine.rules.expansion import expand
 from fcamine.engine.rules.index import Index, build_index, least_subset_counts
 from fcamine.engine.rules.pairs import Pairs, batch_size
@@ -109,10 +109,10 @@ def lattice_basis(iceberg: Iceberg, options: RuleOptions, run: Run) -> Basis:
             iceberg, antecedents.counts, smaller, options.min_confidence
         )
     concepts, closures = iceberg.concepts, _closures(iceberg, run)
-    counter = ConsequentCounter(closures, antecedents.sets)
+    descender, counter = Descender(descent), ConsequentCounter(closures, antecedents.sets)
 
     def walk(start: int, stop: int) -> Iterator[Pairs]:
-        for batch in descend(descent, start, stop, run):
+        for batch in descender.pairs(start, stop, run):
             pairs = select(batch) if select else batch
             yield pairs._replace(consequent_counts=counter.count(pairs))
 

@@ -10,7 +10,7 @@ from fcamine.engine.arrays import join, look_up
 from fcamine.engine.rules.differences import differences
 from fcamine.engine.rules.improvement import improving
 from fcamine.engine.rules.pairs import Pairs
-from fcamine.engine.rules.ranking import Records, rank_pairs
+from fcamine.engine.rules.ranking import Packer, rank_pairs
 from fcamine.engine.run import Run
 from fcamine.engine.sets import take
 from fcamine.engine.structs import Int64s
@@ -61,16 +61,18 @@ def _basis_rules(iceberg: Iceberg, options: RuleOptions, run: Run) -> Rules:
 def _collect(basis: Basis, options: RuleOptions, n: int, run: Run) -> Int64s:
     """Walk on all threads. A rule is charged when it is found, long before its row is built."""
     cost, sets = bytes_per_rule(options.metrics or ()), basis.unions.sets
-    for_itemsets = []
+    packer, for_itemsets = Packer(sets), []
+
+    def pack(batch: Pairs) -> Int64s:
+        pairs = _pruned(batch, basis, options, n, run)
+        records, n_items = packer.pack(pairs)
+        n_bytes = n_items * sets.width + 16 * len(pairs.unions)  # with two offsets
+        for_itemsets.append(n_bytes)
+        run.charge(cost * len(pairs.unions) + n_bytes, len(pairs.unions))
+        return records
 
     def collect(start: int, stop: int) -> list[Int64s]:
-        found = Records(sets)
-        for batch in basis.walk(start, stop):
-            pairs = _pruned(batch, basis, options, n, run)
-            n_bytes = found.add(pairs) * sets.width + 16 * len(pairs.unions)  # with two offsets
-            for_itemsets.append(n_bytes)
-            run.charge(cost * len(pairs.unions) + n_bytes, len(pairs.unions))
-        return found.pieces
+        return [pack(batch) for batch in basis.walk(start, stop)]
 
     parts = run.map_range(collect, len(basis.unions.counts), least=1024)
     run.charge(-sum(for_itemsets))  # they are charged again as they are written

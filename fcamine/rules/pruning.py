@@ -58,7 +58,7 @@ def strong_enough(counts: Counts, is_empty: Mask, options: RuleOptions) -> Mask:
     """Which rules pass `min_lift`, and `min_improvement` over the empty antecedent."""
     passing = np.ones(len(counts.xy), bool)
     if options.min_lift is not None:
-        passing &= lift(counts) >= options.min_lift
+        passing &= lift(counts).value() >= options.min_lift
     if options.min_improvement is not None:
         over_chance = gains(counts.xy, counts.x, counts.y, counts.n)
         passing &= is_empty | (over_chance > options.min_improvement)

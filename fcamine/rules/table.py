@@ -67,7 +67,7 @@ def to_frame(
             x, y, xy = (column[part] for column in rules[2:])
             counts = Counts.of(x, y, xy, n)
             for name, formula in formulas.items():
-                values[name][part] = formula(counts)
+                formula(counts).value(out=values[name][part])
 
     run.map_range(measure, len(rules.counts), least=1 << 15)
     columns = {

@@ -64,7 +64,7 @@ def _passing(
     passing = short_enough(generators, options) & (confidences >= options.min_confidence)
     if options.min_lift is not None:
         counts = Counts.of(generators.counts, target_count, joint, iceberg.n)
-        passing &= lift(counts) >= options.min_lift
+        passing &= lift(counts).value() >= options.min_lift
     if options.min_improvement is not None:
         with run.passing():
             best = best_subsets(build_index(generators, n_items, run), confidences, run)

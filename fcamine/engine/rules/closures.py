@@ -66,7 +66,7 @@ def build_closures(
         single_bits=_SINGLE_BITS,
         signatures=blank(size * BLOCK),
         item_keys=item_keys(n_items),
-        memo=np.zeros(1 << min((8 * size).bit_length(), _MOST_MEMO_BITS), np.int32),
+        memo=blank(1 << min((8 * size).bit_length(), _MOST_MEMO_BITS), np.int32, np.zeros),
     )
     run.charge(closures.signatures.nbytes + closures.memo.nbytes)
     run.map_range(lambda start, stop: _sign(closures, start, stop), size)

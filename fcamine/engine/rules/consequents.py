@@ -35,7 +35,7 @@ from fcamine.engine.rules.closures import (
 from fcamine.engine.rules.differences import differences
 from fcamine.engine.rules.pairs import BATCH_SIZE, Pairs
 from fcamine.engine.sets import Sets
-from fcamine.engine.structs import Int64s, Struct, aligned
+from fcamine.engine.structs import Int64s, Struct, aligned, blank
 
 _LINE = 8
 """Words in a line of the cache: a signature, and then a count."""
@@ -65,7 +65,7 @@ class ConsequentCounter(threading.local):
         n_exact = SIGNATURE_BITS if n_items <= SIGNATURE_BITS else OWN_BITS
         n_bits = min((4 * len(closures.counts)).bit_length(), _MOST_LINE_BITS)
         self._cache = _Cache(
-            lines=aligned(np.zeros(_LINE * (2 + (1 << n_bits)), np.int64)),
+            lines=aligned(blank(_LINE * (2 + (1 << n_bits)), np.int64, np.zeros)),
             shift=64 - n_bits,
             exact=np.where(np.arange(BLOCK) * 64 < n_exact, -1, 0),
             signatures=np.empty(BATCH_SIZE * BLOCK, np.int64),

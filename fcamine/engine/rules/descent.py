@@ -8,6 +8,7 @@ closed itemsets", 2000.)
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator
 
 import numpy as np
@@ -48,19 +49,23 @@ class _Walk(Struct):
     next_reached: int
 
 
-def descend(descent: Descent, start: int, stop: int, run: Run) -> Iterator[Pairs]:
-    """The pairs for a range of concepts, in their order. The consequents are not yet counted."""
-    n_concepts = len(descent.counts)
-    walk = _Walk(
-        descent=descent,
-        concept=start,
-        stop=stop,
-        limit=start,
-        seen_from=np.zeros(n_concepts, np.int32),
-        reached=np.empty(n_concepts + 1, np.int32),
-        next_antecedent=descent.starts[start],
-    )
-    return batches(_advance, walk, descent.batch_size, run)
+class Descender(threading.local):
+    """Each thread has its own marks, which stay valid from one range to the next."""
+
+    def __init__(self, descent: Descent) -> None:
+        n_concepts = len(descent.counts)
+        self._walk = _Walk(
+            descent=descent,
+            seen_from=np.zeros(n_concepts, np.int32),
+            reached=np.empty(n_concepts + 1, np.int32),
+        )
+
+    def pairs(self, start: int, stop: int, run: Run) -> Iterator[Pairs]:
+        """Those of a new range of concepts, in order. The consequents are not yet counted."""
+        walk = self._walk
+        walk.concept, walk.stop, walk.limit = start, stop, start
+        walk.next_antecedent = walk.descent.starts[start]
+        return batches(_advance, walk, walk.descent.batch_size, run)
 
 
 @inline

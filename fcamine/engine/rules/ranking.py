@@ -6,6 +6,7 @@ in their place, one vectorised `sort` does the work of a stable `argsort`, sever
 
 from __future__ import annotations
 
+import threading
 from functools import partial
 
 import numpy as np
@@ -26,22 +27,20 @@ _MOST_ROOM = 1 << 21
 _SORTED_AT_ONCE = 1 << 18
 
 
-class Records:
-    """Pairs packed into two words each, so that moving one touches one cache line."""
+class Packer(threading.local):
+    """Packs pairs into two words each, so that moving one touches one cache line."""
 
     def __init__(self, unions: Sets) -> None:
-        self.pieces: list[Int64s] = []
         self._unions, self._size, self._room = unions, 0, np.empty(0, np.int64)
 
-    def add(self, pairs: Pairs) -> int:
-        """Returns the number of items in their unions."""
+    def pack(self, pairs: Pairs) -> tuple[Int64s, int]:
+        """The records, and the number of items in their unions."""
         size = 2 * len(pairs.unions)
         if size > len(self._room):  # it grows, since large arrays are cheaper to fill
             self._room = blank(max(size, min(8 * self._size, _MOST_ROOM)))
-        piece, self._room = self._room[:size], self._room[size:]
-        self.pieces.append(piece)
+        records, self._room = self._room[:size], self._room[size:]
         self._size += size
-        return _pack(*pairs, self._unions.offsets, piece)
+        return records, _pack(*pairs, self._unions.offsets, records)
 
 
 @kernel
