@@ -7,11 +7,12 @@ therefore a group that mixes two classes does no harm.
 
 from __future__ import annotations
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 
-from fcamine.engine.arrays import join, look_up, offsets_of
+from fcamine.engine.arrays import join, offsets_of
 from fcamine.engine.bits import (
     BLOCK,
     broadcast,
@@ -80,12 +81,16 @@ def with_leaders(rows: Int64s, leaders: Int64s, n_rows: int, run: Run) -> tuple[
 
     Most classes of a walk have one row, and this spends no time on those.
     """
-    class_of, distinct = blank(2 * len(rows)), blank(len(rows))
+    class_of, distinct = blank(len(rows)), blank(len(rows))
     bits, ranks = np.zeros((2, n_rows // 64 + 1), np.int64)
-    n_classes = run.call(_rank, len(rows), leaders, class_of[: len(rows)], distinct, bits, ranks)
-    class_of[len(rows) :][:n_classes], distinct = np.arange(n_classes), distinct[:n_classes]
-    starts, places = group(class_of[: len(rows) + n_classes], n_classes, run)
-    return distinct, Classes(starts, look_up(np.append(rows, distinct), places, run, out=places))
+    distinct = distinct[: run.call(_rank, len(rows), leaders, class_of, distinct, bits, ranks)]
+    led = group(class_of, len(distinct), run)
+    whole = Classes(blank(len(distinct) + 1), blank(len(rows) + len(distinct)))
+    whole.starts[0] = 0
+    run.map_range(
+        functools.partial(_add_leaders, rows, distinct, *led, *whole), len(distinct), 1 << 16
+    )
+    return distinct, whole
 
 
 def sieve(found: Itemsets, classes: Classes, n_items: int, keep: int, run: Run) -> Classes:
@@ -139,6 +144,26 @@ def _rank(values: Int64s, places: Int64s, distinct: Int64s, bits: Int64s, ranks:
         word, below = values[i] >> 6, (1 << (values[i] & 63)) - 1
         places[i] = ranks[word] + popcount(bits[word] & below)
     return n_distinct
+
+
+@kernel
+def _add_leaders(
+    rows: Int64s,
+    leaders: Int64s,
+    starts: Int64s,
+    places: Int64s,
+    new_starts: Int64s,
+    members: Int64s,
+    start: int,
+    stop: int,
+) -> None:
+    """Class c has the rows at `places[starts[c]:starts[c + 1]]`, and then its leader."""
+    i = starts[start]
+    for c in range(start, stop):
+        while i < starts[c + 1]:
+            members[i + c] = rows[places[i]]
+            i += 1
+        members[i + c], new_starts[c + 1] = leaders[c], i + c + 1
 
 
 @kernel

@@ -21,7 +21,8 @@ def merge_duplicates(database: Database) -> Database:
     """Weights slow some loops down, so the first rows must show that merging saves half."""
     if len(database.weights) < 2 * SAMPLE_ROWS:
         return database
-    if len(_merged(database, SAMPLE_ROWS).items) > 0.5 * database.offsets[SAMPLE_ROWS]:
+    n_sampled = min(SAMPLE_ROWS, len(database.weights) // 16)
+    if len(_merged(database, n_sampled).items) > 0.5 * database.offsets[n_sampled]:
         return database
     return _merged(database, len(database.weights))
 

@@ -28,7 +28,7 @@ _AHEAD = 16
 def group_rows(groups: Int64s, n_groups: int, run: Run) -> tuple[Int64s, Int64s]:
     """`starts` and `rows` such that `rows[starts[g]:starts[g + 1]]` are, ascending, those of g."""
     run.charge(8 * (n_groups + len(groups)))
-    starts, rows = np.zeros(n_groups + 1, np.int64), blank(len(groups))
+    starts, rows = blank(n_groups + 1, np.int64, np.zeros), blank(len(groups))
     starts[-1] = len(groups)
     run.map_evenly(functools.partial(_counting_sort, groups, starts, rows), n_groups, len(groups))
     return starts, rows

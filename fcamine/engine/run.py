@@ -6,6 +6,7 @@ import contextlib
 import functools
 import itertools
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -133,28 +134,35 @@ class Run:
                 continue
 
     def each(self, function: Callable[[Any], T], pieces: Sequence[Any]) -> list[T]:
-        """Call `function` on each piece, on this thread and others. The results keep the order."""
+        """Call `function` on each piece, on this thread and others. The results keep the order.
+
+        Each thread starts on a block of neighbours, and then helps with the longest block. Threads
+        that took turns would fault on the same huge pages, and miss what the last pass cached.
+        """
         n_threads = min(self._n_threads, len(pieces)) if len(pieces) > 1 else 1
         if n_threads == 1:
             return [function(piece) for piece in pieces]
-        left, results = list(reversed(range(len(pieces)))), {}
+        ends = itertools.pairwise(_cuts(len(pieces), n_threads))
+        blocks, results = [deque(range(start, stop)) for start, stop in ends], {}
 
-        def take() -> int | None:
+        def take(own: deque[int]) -> int | None:
             with self._lock:
-                return left.pop() if left else None
+                block = own or max(blocks, key=len)
+                return block.popleft() if block else None
 
-        def work() -> None:
+        def work(own: deque[int]) -> None:
             try:
-                for i in iter(take, None):
+                while (i := take(own)) is not None:
                     results[i] = function(pieces[i])
             finally:
                 with self._lock:
-                    left.clear()
+                    for block in blocks:
+                        block.clear()
 
         self._is_sharing = True
         try:
-            others = [self.pool.submit(work) for _ in range(n_threads - 1)]
-            work()
+            others = [self.pool.submit(work, block) for block in blocks[1:]]
+            work(blocks[0])
             self._results([other for other in others if not other.cancel()])
         finally:
             self._is_sharing = False
@@ -193,13 +201,13 @@ class Run:
         n_shared = _PIECES_PER_THREAD * self.n_jobs if self._n_threads > 1 else 1
         n_parts = max(min(size // least, n_shared), size // most)
         cuts = _cuts(size, n_parts)
-        if size > 16 * least * n_parts and self._n_threads > 1:
-            cuts = _halve_last(_halve_last(cuts, self.n_jobs), self.n_jobs)
         if effort_before and self._n_threads > 1:
             places = np.linspace(0, size, 64 * n_parts, dtype=np.int64)
             efforts = effort_before(places)
             even = np.searchsorted(efforts, _cuts(int(efforts[-1]), n_parts // 2))
             cuts = sorted({*cuts, *places[even].tolist()})
+        if size > 16 * least * n_parts and self._n_threads > 1:
+            cuts = _tapered(cuts, self.n_jobs)
         return self._between(function, cuts)
 
     def map_evenly(self, function: Callable[[int, int], T], size: int, effort: int) -> list[T]:
@@ -227,7 +235,7 @@ def _cuts(size: int, n_parts: int) -> list[int]:
     return [size * part // n_parts for part in range(n_parts + 1)]
 
 
-def _halve_last(cuts: list[int], n_parts: int) -> list[int]:
-    """With short parts at the end, the threads finish together."""
-    middles = ((start + stop) // 2 for start, stop in itertools.pairwise(cuts[-n_parts - 1 :]))
-    return sorted({*cuts, *middles})
+def _tapered(cuts: list[int], n_threads: int) -> list[int]:
+    """End each thread's block in short parts, so that the threads finish together."""
+    last = [cuts[end - 1 : end + 1] for end in _cuts(len(cuts) - 1, n_threads)[1:] if end]
+    return sorted({*cuts, *(stop - (stop - start) // n for start, stop in last for n in (2, 4))})

@@ -65,25 +65,29 @@ def n_rows_of(node: Node) -> int:
     return n_rows
 
 
+@inline
+def plan(n_entries: int, n_rows: int, n_distinguishing: int) -> tuple[int, int, int, int]:
+    """The most words that `merge` needs for a column, for the rows, for their table, and in all.
+
+    Merging adds no set bit to the weights, so the new matrix is bounded, and can lie first.
+    """
+    most, table = min(n_rows, 1 << min(n_distinguishing, 40)), 16
+    while table < 4 * most:
+        table *= 2
+    column, row = (n_rows >> 6) + N_POWERS + BLOCK, ((n_entries + 63) >> 6) + 1
+    rows = row * (most + 2)
+    return column, rows, table, (n_entries + 34) * column + rows + table + TILE * row
+
+
 @helper
 def merge(walk: Walk, node: Node, n_rows: int, n_distinguishing: int) -> None:
     """Rebuild the node's matrix, merging the rows that agree on its first entries."""
     n_entries, n_words = len(node.items), len(node.tidset)
     width = (n_entries + 63) >> 6
-    most = min(n_rows, 1 << min(n_distinguishing, 40))
-    table_size = 16
-    while table_size < 4 * most:
-        table_size *= 2
-
-    # Merging adds no set bit to the weights, so the new matrix is bounded, and can lie first.
-    limit = (n_rows >> 6) + N_POWERS + BLOCK
-    kept_words = (n_entries + 2) * limit
-    row_words = (width + 1) * (most + 2)
-    if not has_scratch(
-        walk, node, kept_words + row_words + table_size + TILE * (width + 1) + 32 * limit
-    ):
+    limit, row_words, table_size, n_needed = plan(n_entries, n_rows, n_distinguishing)
+    if not has_scratch(walk, node, n_needed):
         return
-    start = node.top
+    start, kept_words = node.top, (n_entries + 2) * limit
     node.top += kept_words + (-kept_words & (BLOCK - 1))
     rows, tiles = carve(walk, node, row_words), carve(walk, node, TILE * width)
     places, table = carve(walk, node, N_POWERS), carve(walk, node, table_size)
