@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fcamine.engine.jit import kernel
-from fcamine.engine.run import Run
+from fcamine.engine.run import LIGHT, Run
 from fcamine.engine.slicing import LONG, slices
 from fcamine.engine.structs import Int64s, blank
 
@@ -56,7 +56,7 @@ def look_up(
         for part in slices(start, stop, run, LONG):
             found[part] = values.take(rows[part])
 
-    run.map_range(gather, len(rows), 1 << 16)
+    run.map_range(gather, len(rows), LIGHT)
     return found
 
 

@@ -28,7 +28,7 @@ from fcamine.engine.grouping import group_rows, sort_pairs
 from fcamine.engine.index import index_sets
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.keys import item_keys
-from fcamine.engine.run import Run
+from fcamine.engine.run import LIGHT, Run
 from fcamine.engine.sets import Itemsets, Sets, item_at, take_itemsets
 from fcamine.engine.slicing import WORK_BUDGET
 from fcamine.engine.structs import Int64s, Struct, blank
@@ -88,7 +88,7 @@ def with_leaders(rows: Int64s, leaders: Int64s, n_rows: int, run: Run) -> tuple[
     whole = Classes(blank(len(distinct) + 1), blank(len(rows) + len(distinct)))
     whole.starts[0] = 0
     run.map_range(
-        functools.partial(_add_leaders, rows, distinct, *led, *whole), len(distinct), 1 << 16
+        functools.partial(_add_leaders, rows, distinct, *led, *whole), len(distinct), LIGHT
     )
     return distinct, whole
 

@@ -18,7 +18,7 @@ from fcamine.engine.bits import (
     total,
 )
 from fcamine.engine.jit import helper, inline, kernel
-from fcamine.engine.run import Run
+from fcamine.engine.run import LIGHT, Run
 from fcamine.engine.structs import Int32s, Int64s, blank
 
 _FEW = 400
@@ -38,7 +38,7 @@ def group_of_each(starts: Int64s, run: Run) -> Int32s:
     """The group of each position, given where the groups start."""
     run.charge(4 * int(starts[-1]))
     groups = blank(starts[-1], np.int32)
-    run.map_range(lambda start, stop: _number(starts, groups, start, stop), len(starts) - 1)
+    run.map_range(lambda start, stop: _number(starts, groups, start, stop), len(starts) - 1, LIGHT)
     return groups
 
 

@@ -18,7 +18,7 @@ from fcamine.engine.bits import (
     sign_bits,
 )
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.run import Run
+from fcamine.engine.run import LIGHT, Run
 from fcamine.engine.structs import Int32s, Int64s, aligned, blank
 
 LINE = 2 * LANES
@@ -56,7 +56,7 @@ def _fill(keys: Int64s, rows_at: Callable[[int, int], Int64s], run: Run) -> tupl
         run.charge(16 * n_repeats)
         return rows[:n_repeats].copy(), leaders[:n_repeats].copy()
 
-    rows, leaders = zip(*run.map_range(insert, len(keys), most=1 << 17), strict=True)
+    rows, leaders = zip(*run.map_range(insert, len(keys), LIGHT // 2, 2 * LIGHT), strict=True)
     return table, (np.concatenate(rows), np.concatenate(leaders))
 
 

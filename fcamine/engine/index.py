@@ -39,7 +39,7 @@ from fcamine.engine.hashing import (
 )
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.keys import item_keys, sum_keys
-from fcamine.engine.run import Run
+from fcamine.engine.run import LIGHT, Run
 from fcamine.engine.sets import Sets
 from fcamine.engine.structs import Int32s, Int64s, Struct, blank
 
@@ -88,7 +88,7 @@ def index_keys(of_items: Int64s, keys: Int64s, run: Run) -> SetIndex | None:
         spilled = np.empty(2 * (stop - start), np.int64)
         return spilled[: _enter_all(directory, keys, start, stop, spilled)].copy()
 
-    spilled = np.concatenate(run.map_range(enter, len(keys)))
+    spilled = np.concatenate(run.map_range(enter, len(keys), LIGHT))
     table = hash_rows(look_up(keys, spilled, run), spilled, run)
     if table is None:
         run.charge(-slots.nbytes)
@@ -99,7 +99,7 @@ def index_keys(of_items: Int64s, keys: Int64s, run: Run) -> SetIndex | None:
 
 def find_rows(index: SetIndex, keys: Int64s, run: Run) -> None:
     """Replace each key by the row that has it."""
-    run.map_range(lambda start, stop: find_all(index.directory, keys[start:stop]), len(keys))
+    run.map_range(lambda start, stop: find_all(index.directory, keys[start:stop]), len(keys), LIGHT)
 
 
 @kernel

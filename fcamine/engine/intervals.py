@@ -14,7 +14,7 @@ import numpy as np
 
 from fcamine.engine.arrays import longest_row
 from fcamine.engine.jit import kernel
-from fcamine.engine.run import Run
+from fcamine.engine.run import LIGHT, Run
 from fcamine.engine.sets import (
     Itemsets,
     Sets,
@@ -127,7 +127,7 @@ def expand(chunk: Chunk, query: Query, run: Run) -> Itemsets:
         while not _expand(state, state.n_found + _SLICE):
             run.charge(0)
 
-    run.map_range(write, len(result.counts), 1 << 16)
+    run.map_range(write, len(result.counts), LIGHT)
     return result
 
 

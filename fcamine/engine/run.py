@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 MANY = 1 << 22
 """One pass over this many elements can take long enough to hold up Ctrl-C."""
+LIGHT = 1 << 16
+"""The least part of a pass that takes a few nanoseconds for each element."""
 _SURELY_FREE = 32 << 20
 _PIECES_PER_THREAD = 4
 
@@ -133,16 +135,18 @@ class Run:
             except Empty:
                 continue
 
-    def each(self, function: Callable[[Any], T], pieces: Sequence[Any]) -> list[T]:
+    def each(
+        self, function: Callable[[Any], T], pieces: Sequence[Any], in_turn: bool = False
+    ) -> list[T]:
         """Call `function` on each piece, on this thread and others. The results keep the order.
 
         Each thread starts on a block of neighbours, and then helps with the longest block. Threads
-        that took turns would fault on the same huge pages, and miss what the last pass cached.
+        that take the pieces `in_turn` can share what they learn, but fault on the same huge pages.
         """
         n_threads = min(self._n_threads, len(pieces)) if len(pieces) > 1 else 1
         if n_threads == 1:
             return [function(piece) for piece in pieces]
-        ends = itertools.pairwise(_cuts(len(pieces), n_threads))
+        ends = itertools.pairwise(_cuts(len(pieces), 1 if in_turn else n_threads))
         blocks, results = [deque(range(start, stop)) for start, stop in ends], {}
 
         def take(own: deque[int]) -> int | None:
@@ -161,7 +165,7 @@ class Run:
 
         self._is_sharing = True
         try:
-            others = [self.pool.submit(work, block) for block in blocks[1:]]
+            others = [self.pool.submit(work, blocks[i % len(blocks)]) for i in range(1, n_threads)]
             work(blocks[0])
             self._results([other for other in others if not other.cancel()])
         finally:
@@ -210,9 +214,15 @@ class Run:
             cuts = _tapered(cuts, self.n_jobs)
         return self._between(function, cuts)
 
+    def map_in_turn(self, function: Callable[[int, int], T], size: int, least: int) -> list[T]:
+        """As `map_range`, in many parts. The threads stay close to each other."""
+        n_parts = min(size // least, 4 * _PIECES_PER_THREAD * self.n_jobs) if size > least else 1
+        parts = list(itertools.pairwise(_cuts(size, n_parts)))
+        return self.each(lambda part: function(*part), parts, in_turn=True)
+
     def map_evenly(self, function: Callable[[int, int], T], size: int, effort: int) -> list[T]:
         """As `map_range` with one part for each thread, for a pass over `effort` elements."""
-        if effort < MANY >> 4:
+        if effort < MANY >> 3:
             return [function(0, size)]
         cuts = _cuts(size, self._n_threads)
         return self._between(functools.partial(self.call, function, effort), cuts)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fcamine.engine.arrays import look_up, measured, offsets_of
 from fcamine.engine.bits import BLOCK_BYTES, load, load_int32, prefetch, store, store_int32
 from fcamine.engine.jit import inline, kernel
-from fcamine.engine.run import Run
+from fcamine.engine.run import LIGHT, Run
 from fcamine.engine.structs import Bytes, Int64s, Struct, blank
 
 _DTYPES = {1: np.uint8, 2: np.uint16, 4: np.int32}
@@ -95,7 +95,7 @@ def take_beginnings(sets: Sets, rows: Int64s, offsets: Int64s, run: Run) -> Sets
     """As many of the first items of each row as the new offsets leave room for."""
     run.charge(offsets.nbytes + int(offsets[-1]) * sets.width)
     taken = blank_sets(offsets, offsets[-1], sets.width)
-    run.map_range(lambda start, stop: _copy_rows(sets, rows, taken, start, stop), len(rows))
+    run.map_range(lambda start, stop: _copy_rows(sets, rows, taken, start, stop), len(rows), LIGHT)
     return taken
 
 

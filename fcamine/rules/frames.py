@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import itertools
-
 import pandas as pd
 
-from fcamine.engine.arrays import join, look_up
+from fcamine.engine.arrays import look_up
 from fcamine.engine.rules.differences import differences
 from fcamine.engine.rules.improvement import improving
 from fcamine.engine.rules.pairs import Pairs
-from fcamine.engine.rules.ranking import Packer, rank_pairs
+from fcamine.engine.rules.ranking import Pile, Ranker
 from fcamine.engine.run import Run
 from fcamine.engine.sets import take
-from fcamine.engine.structs import Int64s
 from fcamine.lattice.iceberg import Iceberg
 from fcamine.rules.bases import Basis, all_rules, lattice_basis
 from fcamine.rules.metrics import Counts
 from fcamine.rules.options import RuleOptions
-from fcamine.rules.pruning import strong_enough
+from fcamine.rules.pruning import least_confidence, strong_enough
 from fcamine.rules.table import Rules, bytes_per_rule, to_frame
 from fcamine.rules.targets import target_rules
 
@@ -46,9 +43,7 @@ def _advice(options: RuleOptions) -> str:
 def _basis_rules(iceberg: Iceberg, options: RuleOptions, run: Run) -> Rules:
     basis = (all_rules if options.basis == "all" else lattice_basis)(iceberg, options, run)
     antecedents, unions, n_items = basis.antecedents, basis.unions, len(iceberg.labels)
-    records = _collect(basis, options, iceberg.n, run)
-    pairs = rank_pairs(records, antecedents.counts, unions.counts, iceberg.n, run)
-    del records
+    pairs = _collect(basis, options, iceberg.n, run)
     return Rules(
         take(antecedents.sets, pairs.antecedents, run),
         differences(unions.sets, pairs.unions, antecedents.sets, pairs.antecedents, n_items, run),
@@ -58,25 +53,24 @@ def _basis_rules(iceberg: Iceberg, options: RuleOptions, run: Run) -> Rules:
     )
 
 
-def _collect(basis: Basis, options: RuleOptions, n: int, run: Run) -> Int64s:
+def _collect(basis: Basis, options: RuleOptions, n: int, run: Run) -> Pairs:
     """Walk on all threads. A rule is charged when it is found, long before its row is built."""
-    cost, sets = bytes_per_rule(options.metrics or ()), basis.unions.sets
-    packer, for_itemsets = Packer(sets), []
+    cost, width = bytes_per_rule(options.metrics or ()), basis.unions.sets.width
+    ranker = Ranker(basis.antecedents, basis.unions, least_confidence(options))
+    for_itemsets = []
 
-    def pack(batch: Pairs) -> Int64s:
-        pairs = _pruned(batch, basis, options, n, run)
-        records, n_items = packer.pack(pairs)
-        n_bytes = n_items * sets.width + 16 * len(pairs.unions)  # with two offsets
-        for_itemsets.append(n_bytes)
-        run.charge(cost * len(pairs.unions) + n_bytes, len(pairs.unions))
-        return records
+    def collect(start: int, stop: int) -> Pile:
+        pile = Pile()
+        for batch in basis.walk(start, stop):
+            pairs = _pruned(batch, basis, options, n, run)
+            n_bytes = ranker.add(pairs, pile) * width + 16 * len(pairs.unions)  # with two offsets
+            for_itemsets.append(n_bytes)
+            run.charge(cost * len(pairs.unions) + n_bytes, len(pairs.unions))
+        return pile
 
-    def collect(start: int, stop: int) -> list[Int64s]:
-        return [pack(batch) for batch in basis.walk(start, stop)]
-
-    parts = run.map_range(collect, len(basis.unions.counts), least=1024)
+    piles = run.map_in_turn(collect, len(basis.unions.counts), least=1024)
     run.charge(-sum(for_itemsets))  # they are charged again as they are written
-    return join(list(itertools.chain(*parts)), run)
+    return ranker.rank(piles, n, run)
 
 
 def _pruned(pairs: Pairs, basis: Basis, options: RuleOptions, n: int, run: Run) -> Pairs:

@@ -51,7 +51,7 @@ def ranked(rules: Rules, n: int, run: Run) -> Rules:
     by_count = np.argsort(-rules.counts, kind="stable")
     counts, bases = rules.counts[by_count], rules.antecedent_counts[by_count]
     confidences = np.divide(counts, bases, out=np.ones(len(counts)), where=bases > 0)
-    return rules.take(by_count[by_confidence(confidences, n, run)], run)
+    return rules.take(by_count[run.call(by_confidence, len(counts), confidences, n)], run)
 
 
 def to_frame(

@@ -1,24 +1,21 @@
 import numpy as np
 import pytest
 
-from fcamine.engine.rules import consequents, pairs, ranking
+from fcamine.engine.rules import consequents, pairs
 from fcamine.engine.rules.ranking import by_confidence
-from fcamine.engine.run import Resources, Run
 from fcamine.lattice import iceberg_lattice
 from tests import naive
 from tests.strategies import random_rows
 
 
 @pytest.mark.parametrize("n", [1, 7, 3196, 2**20, 2**26 - 1, 2**26, 2**45])
-def test_ranking_is_a_stable_sort(n, monkeypatch):
+def test_ranking_is_a_stable_sort(n):
     rng = np.random.default_rng(n)
     bases = np.r_[rng.integers(1, n + 1, 5000), np.maximum(1, n - rng.integers(0, 9, 5000))]
     counts = np.r_[rng.integers(1, bases[:5000] + 1), np.maximum(1, bases[5000:] - 1)]
     confidences = rng.permutation(counts / bases)
     expected = np.argsort(-confidences, kind="stable")
-    monkeypatch.setattr(ranking, "_SORTED_AT_ONCE", 100)
-    with Run(Resources(n_jobs=3), "rules", "") as run:
-        np.testing.assert_array_equal(by_confidence(confidences, n, run), expected)
+    np.testing.assert_array_equal(by_confidence(confidences, n), expected)
 
 
 @pytest.mark.parametrize("n_items", [12, 200, 256, 257, 600])

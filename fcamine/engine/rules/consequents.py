@@ -2,6 +2,9 @@
 
 Many rules share a consequent. Its signature is the difference of two others, and where that tells
 all of its items, the cache can answer exactly without the set being written out.
+
+All threads share the cache, so a line has a version, which is odd while a thread writes. What was
+read counts only if the version was even, and the same before and after.
 """
 
 from __future__ import annotations
@@ -14,7 +17,9 @@ from fcamine.engine.bits import (
     BLOCK,
     GOLDEN,
     broadcast,
+    claim,
     equal,
+    fence,
     load,
     popcounts,
     prefetch,
@@ -35,10 +40,12 @@ from fcamine.engine.rules.closures import (
 from fcamine.engine.rules.differences import differences
 from fcamine.engine.rules.pairs import BATCH_SIZE, Pairs
 from fcamine.engine.sets import Sets
-from fcamine.engine.structs import Int64s, Struct, aligned, blank
+from fcamine.engine.structs import Int32s, Int64s, Struct, aligned, blank
 
 _LINE = 8
-"""Words in a line of the cache: a signature, and then a count."""
+"""Words in a line of the cache: a signature, a count and a version."""
+_COUNT, _VERSION = BLOCK, 2 * (BLOCK + 1)
+"""Where those lie, in words and in 32-bit lanes."""
 _MOST_LINE_BITS = 17
 _AHEAD = 12
 FEWEST_PAIRS = 4096
@@ -47,26 +54,33 @@ FEWEST_PAIRS = 4096
 
 class _Cache(Struct):
     lines: Int64s
+    lanes: Int32s
+    """The same memory."""
     shift: int
     exact: Int64s
     """The bits of a signature that stand for one item only."""
     signatures: Int64s
     places: Int64s
-    """For each pair of the batch. Line 0 takes those whose signature is not exact."""
+    """For each pair of the batch. Line 0 stays empty, for those whose signature is not exact."""
+
+
+def empty_lines(n_concepts: int) -> Int64s:
+    n_lines = 1 << min((4 * n_concepts).bit_length(), _MOST_LINE_BITS)
+    return aligned(blank(_LINE * (2 + n_lines), np.int64, np.zeros))[: _LINE * (1 + n_lines)]
 
 
 class ConsequentCounter(threading.local):
-    """Each thread has its own cache."""
+    """Each thread has its own buffers."""
 
-    def __init__(self, closures: Closures, antecedents: Sets) -> None:
+    def __init__(self, closures: Closures, antecedents: Sets, lines: Int64s) -> None:
         self._closures, self._antecedents = closures, antecedents
         self._probe = new_probe(closures)
         n_items = len(closures.item_keys)
         n_exact = SIGNATURE_BITS if n_items <= SIGNATURE_BITS else OWN_BITS
-        n_bits = min((4 * len(closures.counts)).bit_length(), _MOST_LINE_BITS)
         self._cache = _Cache(
-            lines=aligned(blank(_LINE * (2 + (1 << n_bits)), np.int64, np.zeros)),
-            shift=64 - n_bits,
+            lines=lines,
+            lanes=lines.view(np.int32),
+            shift=65 - (len(lines) // _LINE).bit_length(),
             exact=np.where(np.arange(BLOCK) * 64 < n_exact, -1, 0),
             signatures=np.empty(BATCH_SIZE * BLOCK, np.int64),
             places=np.empty(BATCH_SIZE, np.int64),
@@ -112,13 +126,22 @@ def _recall(
     for i in range(len(rows)):
         prefetch(cache.lines, cache.places[min(i + _AHEAD, len(rows) - 1)])
         place = cache.places[i]
+        version = cache.lanes[2 * place + _VERSION]
+        fence()
         same = sign_bits(equal(load(cache.lines, place), load(cache.signatures, i * BLOCK)))
-        counts[i] = cache.lines[place + BLOCK] * ((same == (1 << BLOCK) - 1) & (place > 0))
+        count = cache.lines[place + _COUNT]
+        fence()
+        is_whole = cache.lanes[2 * place + _VERSION] == version & ~1
+        counts[i] = count * (is_whole & (same == (1 << BLOCK) - 1))
 
 
 @kernel
 def _remember(cache: _Cache, missed: Int64s, counts: Int64s) -> None:
     for i in range(len(missed)):
         place = cache.places[missed[i]]
-        store(cache.lines, place, load(cache.signatures, missed[i] * BLOCK))
-        cache.lines[place + BLOCK] = counts[missed[i]]
+        version = cache.lanes[2 * place + _VERSION] & ~1
+        if place and claim(cache.lanes, 2 * place + _VERSION, version, version + 1):
+            store(cache.lines, place, load(cache.signatures, missed[i] * BLOCK))
+            cache.lines[place + _COUNT] = counts[missed[i]]
+            fence()
+            cache.lanes[2 * place + _VERSION] = version + 2
