@@ -216,7 +216,9 @@ class Run:
 
     def map_in_turn(self, function: Callable[[int, int], T], size: int, least: int) -> list[T]:
         """As `map_range`, in many parts. The threads stay close to each other."""
-        n_parts = min(size // least, 4 * _PIECES_PER_THREAD * self.n_jobs) if size > least else 1
+        if size < 2 * least or self._n_threads == 1:
+            return self.map_range(function, size, least)
+        n_parts = min(size // least, 4 * _PIECES_PER_THREAD * self.n_jobs)
         parts = list(itertools.pairwise(_cuts(size, n_parts)))
         return self.each(lambda part: function(*part), parts, in_turn=True)
 

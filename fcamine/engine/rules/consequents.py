@@ -48,7 +48,7 @@ _COUNT, _VERSION = BLOCK, 2 * (BLOCK + 1)
 """Where those lie, in words and in 32-bit lanes."""
 _MOST_LINE_BITS = 17
 _AHEAD = 12
-FEWEST_PAIRS = 4096
+FEWEST_PAIRS = 512
 """A smaller batch is not worth compiling the cache for."""
 
 
