@@ -62,6 +62,9 @@ class _Cache(Struct):
     signatures: Int64s
     places: Int64s
     """For each pair of the batch. Line 0 stays empty, for those whose signature is not exact."""
+    missed: Int64s
+    missed_rows: Int64s
+    missed_unions: Int64s
 
 
 def empty_lines(n_concepts: int) -> Int64s:
@@ -77,38 +80,38 @@ class ConsequentCounter(threading.local):
         self._probe = new_probe(closures)
         n_items = len(closures.item_keys)
         n_exact = SIGNATURE_BITS if n_items <= SIGNATURE_BITS else OWN_BITS
-        self._cache = _Cache(
+        self._cache = cache = _Cache(
             lines=lines,
             lanes=lines.view(np.int32),
             shift=65 - (len(lines) // _LINE).bit_length(),
             exact=np.where(np.arange(BLOCK) * 64 < n_exact, -1, 0),
             signatures=np.empty(BATCH_SIZE * BLOCK, np.int64),
-            places=np.empty(BATCH_SIZE, np.int64),
+        )
+        cache.places, cache.missed, cache.missed_rows, cache.missed_unions = np.empty(
+            (4, BATCH_SIZE), np.int64
         )
 
     def count(self, pairs: Pairs) -> Int64s:
+        cache, closures = self._cache, self._closures
         if len(pairs.unions) < FEWEST_PAIRS:
-            return self._climb(pairs)
+            return closures.counts[self._climb(*pairs[:2])]
         counts = np.empty(len(pairs.unions), np.int64)
-        _recall(self._cache, self._closures, self._antecedents, *pairs[:2], counts)
-        missed = np.flatnonzero(counts == 0)
-        counts[missed] = self._climb(pairs.select(missed))
-        _remember(self._cache, missed, counts)
+        n_missed = _recall(cache, closures, self._antecedents, *pairs[:2], counts)
+        found = self._climb(cache.missed_rows[:n_missed], cache.missed_unions[:n_missed])
+        _remember(cache, closures, found, counts)
         return counts
 
-    def _climb(self, pairs: Pairs) -> Int64s:
-        closures, n_items = self._closures, len(self._closures.item_keys)
-        sets = differences(
-            closures.concepts, pairs.unions, self._antecedents, pairs.antecedents, n_items
-        )
-        return closures.counts[closures_within(self._probe, sets, pairs.unions)]
+    def _climb(self, rows: Int64s, unions: Int64s) -> Int64s:
+        concepts, n_items = self._closures.concepts, len(self._closures.item_keys)
+        sets = differences(concepts, unions, self._antecedents, rows, n_items)
+        return closures_within(self._probe, sets, unions)
 
 
 @kernel
 def _recall(
     cache: _Cache, closures: Closures, sets: Sets, rows: Int64s, unions: Int64s, counts: Int64s
-) -> None:
-    """Give each pair the count that the cache has for it, or 0."""
+) -> int:
+    """Give the pairs the counts that the cache has, and list the others. Returns how many."""
     offsets, exact, own = closures.concepts.offsets, load(cache.exact, 0), broadcast(0)
     for i in range(len(rows)):
         prefetch(closures.signatures, unions[min(i + _AHEAD, len(rows) - 1)] * BLOCK)
@@ -123,21 +126,28 @@ def _recall(
         length -= sets.offsets[rows[i] + 1] - sets.offsets[rows[i]]
         is_exact = total(popcounts(signature)) == length
         cache.places[i] = (1 + shift_right(code, cache.shift)) * _LINE * is_exact
+    n_missed = 0
     for i in range(len(rows)):
         prefetch(cache.lines, cache.places[min(i + _AHEAD, len(rows) - 1)])
         place = cache.places[i]
         version = cache.lanes[2 * place + _VERSION]
         fence()
         same = sign_bits(equal(load(cache.lines, place), load(cache.signatures, i * BLOCK)))
-        count = cache.lines[place + _COUNT]
+        counts[i] = cache.lines[place + _COUNT]
         fence()
         is_whole = cache.lanes[2 * place + _VERSION] == version & ~1
-        counts[i] = count * (is_whole & (same == (1 << BLOCK) - 1))
+        cache.missed[n_missed] = i
+        cache.missed_rows[n_missed], cache.missed_unions[n_missed] = rows[i], unions[i]
+        n_missed += not (is_whole & (same == (1 << BLOCK) - 1) & (counts[i] > 0))
+    return n_missed
 
 
 @kernel
-def _remember(cache: _Cache, missed: Int64s, counts: Int64s) -> None:
-    for i in range(len(missed)):
+def _remember(cache: _Cache, closures: Closures, found: Int64s, counts: Int64s) -> None:
+    """Enter the counts of the missed pairs, whose consequents close to the concepts `found`."""
+    missed = cache.missed
+    for i in range(len(found)):
+        counts[missed[i]] = closures.counts[found[i]]
         place = cache.places[missed[i]]
         version = cache.lanes[2 * place + _VERSION] & ~1
         if place and claim(cache.lanes, 2 * place + _VERSION, version, version + 1):
