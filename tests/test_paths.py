@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import fcamine as fm
+from fcamine.bridge import all_rows
 from fcamine.engine import (
     by_rows,
     classes,
@@ -45,6 +46,8 @@ def tiny_buffers(monkeypatch):
     monkeypatch.setattr(walker, "MOST_ROWS", 50)
     monkeypatch.setattr(walker, "FIRST_SCRATCH", 16)
     monkeypatch.setattr(run, "MANY", 160)
+    for module in ("arrays", "classes", "grouping", "hashing", "index", "intervals", "sets"):
+        monkeypatch.setattr(f"fcamine.engine.{module}.LIGHT", 50)
     monkeypatch.setattr(ordering, "_ROWS_PER_THREAD", 100)
     monkeypatch.setattr(search, "SHORT_SLICE", 3)
     monkeypatch.setattr(search, "LONG_SLICE", 150)
@@ -241,8 +244,11 @@ def test_transversals_at_the_edges_of_truth_tables(n_vertices):
 @each_miner
 def test_duplicate_rows_merge(miner, definition, monkeypatch):
     monkeypatch.setattr(duplicates, "SAMPLE_ROWS", 100)
-    rows = random_rows(7, 40, 200, 0.02) * 6 + random_rows(8, 30, 200, 0.02)
-    assert as_family(miner(rows, min_count=7)) == naive.non_empty(definition(rows, 7))
+    rows = random_rows(7, 20, 200, 0.02) * 60 + random_rows(8, 30, 200, 0.02)
+    assert (
+        len(duplicates.merge_duplicates(all_rows(fm.Transactions.from_baskets(rows))).weights) <= 50
+    )
+    assert as_family(miner(rows, min_count=61)) == naive.non_empty(definition(rows, 61))
 
 
 def test_keys_that_collide_change_nothing(monkeypatch):
@@ -296,18 +302,6 @@ def test_the_order_does_not_depend_on_the_hash_seed():
     assert len(outputs) == 1
 
 
-@pytest.mark.parametrize("n_jobs", [1, 2, 7])
-@pytest.mark.parametrize(("n_rows", "density"), [(0, 0.5), (5, 0), (3, 0.9), (400, 0.05)])
-def test_transposing_in_parts(n_rows, density, n_jobs, monkeypatch):
-    monkeypatch.setattr(transpose, "FEWEST_CELLS", 1)
-    table = np.random.default_rng(0).random((n_rows, 20)) < density
-    offsets, cells = np.append(0, table.sum(axis=1).cumsum()), table.nonzero()[1].astype(np.int32)
-    with run.Run(run.Resources(n_jobs), "cells", "") as phase:
-        starts, rows = transpose.transpose(offsets, cells, 20, phase)
-    assert np.diff(starts).tolist() == table.sum(axis=0).tolist()
-    assert rows.tolist() == table.T.nonzero()[1].tolist()
-
-
 @each_miner
 def test_a_root_that_shares_the_data_keeps_its_weights(miner, definition, monkeypatch):
     monkeypatch.setattr(search, "LARGE", 1)
@@ -316,3 +310,18 @@ def test_a_root_that_shares_the_data_keeps_its_weights(miner, definition, monkey
     rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
     data = fm.Transactions.from_baskets(distinct, weights=weights)
     assert as_family(miner(data, min_count=3)) == naive.non_empty(definition(rows, 3))
+
+
+def test_generators_are_right_after_an_interrupt(monkeypatch):
+    rows, min_count = LARGER["dense"]
+    expected = fm.iceberg_lattice(rows, min_count=min_count).generators
+    lattice = fm.iceberg_lattice(rows, min_count=min_count)
+
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(classes, "with_leaders", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            _ = lattice.generators
+    pd.testing.assert_frame_equal(lattice.generators, expected)

@@ -171,7 +171,7 @@ def _c_type(kind: types.Type) -> Any:
     return np.ctypeslib.as_ctypes_type(np.dtype(kind.name))
 
 
-def _start(array: NDArray[Any]) -> int:
+def _start(array: Any) -> int:
     """The address of a contiguous array."""
     try:  # three times quicker than `array.ctypes`, but it needs a writeable array
         return ctypes.addressof(_NO_BYTES.from_buffer(array))

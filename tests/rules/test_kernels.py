@@ -1,10 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from fcamine.engine.rules import consequents, pairs
+from fcamine.engine.rules import consequents, pairs, ranking
 from fcamine.engine.rules.ranking import by_confidence
 from fcamine.lattice import iceberg_lattice
 from tests import naive
+from tests.rules.checks import assert_ranked
 from tests.strategies import random_rows
 
 
@@ -29,3 +31,16 @@ def test_cached_consequent_counts_are_exact(n_items, monkeypatch):
     assert list(rules["consequent support"]) == [
         counts[y] / len(rows) for y in rules["consequents"]
     ]
+
+
+@pytest.mark.parametrize("min_confidence", [0, 0.5, 0.97, 1])
+def test_threads_on_a_crowded_cache_and_small_bands_keep_the_rules(min_confidence, monkeypatch):
+    rows = random_rows(9, 300, 15, 0.6)
+    expected = iceberg_lattice(rows, min_count=3, n_jobs=1).rules(min_confidence)
+    assert len(expected) > 1000
+    assert_ranked(expected)
+    monkeypatch.setattr(consequents, "FEWEST_PAIRS", 0)
+    monkeypatch.setattr(consequents, "_MOST_LINE_BITS", 2)
+    monkeypatch.setattr(ranking, "SORTED_AT_ONCE", 100)
+    rules = iceberg_lattice(rows, min_count=3, n_jobs=4).rules(min_confidence)
+    pd.testing.assert_frame_equal(rules, expected)

@@ -41,6 +41,7 @@ class _Walk(Struct):
     descent: Descent
     concept: int
     stop: int
+    count: int  # of the concept that the limit was found for
     limit: int  # concepts descend by count, so those that pass are exactly those before this one
     seen_from: Int32s  # one more than the last concept whose search came by
     reached: Int32s  # the concept itself, then the passing concepts below it
@@ -63,19 +64,26 @@ class Descender(threading.local):
     def pairs(self, start: int, stop: int, run: Run) -> Iterator[Pairs]:
         """Those of a new range of concepts, in order. The consequents are not yet counted."""
         walk = self._walk
-        walk.concept, walk.stop, walk.limit = start, stop, start
+        walk.concept, walk.stop = start, stop
         walk.next_antecedent = walk.descent.starts[start]
         return batches(_advance, walk, walk.descent.batch_size, run)
 
 
 @inline
-def _raise_limit(walk: _Walk) -> int:
-    counts, limit = walk.descent.counts, walk.limit
-    count, least = counts[walk.concept], walk.descent.min_confidence
-    while limit < len(counts) and counts[limit] / count >= least:
-        limit += 1
-    walk.limit = limit
-    return limit
+def _find_limit(walk: _Walk) -> int:
+    """By bisection, once for each count."""
+    counts, least = walk.descent.counts, walk.descent.min_confidence
+    count = counts[walk.concept]
+    if count != walk.count:
+        low, high = walk.concept, len(counts)
+        while low < high:
+            middle = (low + high) >> 1
+            if counts[middle] / count >= least:
+                low = middle + 1
+            else:
+                high = middle
+        walk.count, walk.limit = count, low
+    return walk.limit
 
 
 @inline
@@ -83,7 +91,7 @@ def _search(walk: _Walk) -> int:
     """Fill `reached`, breadth first, and return the number of edges that it took."""
     descent, reached, seen_from = walk.descent, walk.reached, walk.seen_from
     child_starts, children = descent.child_starts, descent.children
-    limit, stamp = _raise_limit(walk), walk.concept + 1
+    limit, stamp = _find_limit(walk), walk.concept + 1
     reached[0] = walk.concept
     size, expanded, work = 1, 0, 0
     while expanded < size and (descent.to_descendants if expanded else descent.to_children):
