@@ -84,7 +84,7 @@ def test_kernels_take_read_only_arrays():
 
 
 @pytest.mark.parametrize("misfit", [np.arange(8, dtype=np.int32), np.arange(8)[::2]])
-def test_kernels_refuse_arrays_that_they_would_misread(misfit):
+def test_kernels_refuse_arrays_of_another_width_or_with_gaps(misfit):
     with pytest.raises((TypeError, ValueError), match=r"int64|contiguous"):
         longest_row(misfit)
     with pytest.raises(TypeError, match=r"int64|contiguous"):

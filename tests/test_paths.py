@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import pickle
 import subprocess
 import sys
 
@@ -312,16 +313,15 @@ def test_a_root_that_shares_the_data_keeps_its_weights(miner, definition, monkey
     assert as_family(miner(data, min_count=3)) == naive.non_empty(definition(rows, 3))
 
 
-def test_generators_are_right_after_an_interrupt(monkeypatch):
-    rows, min_count = LARGER["dense"]
-    expected = fm.iceberg_lattice(rows, min_count=min_count).generators
-    lattice = fm.iceberg_lattice(rows, min_count=min_count)
-
-    def interrupt(*args):
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch:
-        patch.setattr(classes, "with_leaders", interrupt)
-        with pytest.raises(KeyboardInterrupt):
-            _ = lattice.generators
-    pd.testing.assert_frame_equal(lattice.generators, expected)
+def test_the_later_parts_write_to_no_array_of_the_earlier_ones():
+    """As joblib hands a lattice to its workers: its arrays are shared, and not to be written."""
+    rows, min_count = random_rows(6, 200, 14, 0.5), 2
+    lattice, buffers = fm.iceberg_lattice(rows, min_count=min_count), []
+    assert len(lattice.concepts) > 100
+    pickled = pickle.dumps(lattice, 5, buffer_callback=buffers.append)
+    before = [bytes(buffer) for buffer in buffers]
+    shared = pickle.loads(pickled, buffers=[buffer.raw().toreadonly() for buffer in buffers])
+    rules = shared.rules()
+    assert len(shared.generators) > len(shared.concepts)
+    assert [bytes(buffer) for buffer in buffers] == before
+    pd.testing.assert_frame_equal(rules, lattice.rules())

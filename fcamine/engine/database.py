@@ -53,8 +53,14 @@ def keep_items(rows: Database, wanted: Int64s, run: Run) -> tuple[Database, Int6
             offsets[start + 1 : stop + 1] += end - rows.offsets[start]
             offsets[n_rows + 1 :][: stop - start] = offsets[start + 1 : stop + 1]
             n_rows += stop - start
-    own_rows = offsets[: n_rows + 1], items[: offsets[n_rows]], weights[:n_rows]
-    return Database(*own_rows, rows.counts[kept], rows.n), kept
+    items = _first(items, offsets[n_rows])
+    offsets, weights = _first(offsets, n_rows + 1), _first(weights, n_rows)
+    return Database(offsets, items, weights, rows.counts[kept], rows.n), kept
+
+
+def _first(buffer: np.ndarray, size: int) -> np.ndarray:
+    """A small part is copied, so that it does not keep the whole buffer alive."""
+    return buffer[:size].copy() if 4 * size < len(buffer) else buffer[:size]
 
 
 def rows_at_once(database: Database) -> int:

@@ -13,6 +13,7 @@ from fcamine.engine.jit import kernel
 from fcamine.engine.structs import Int32s, Int64s
 
 SAMPLE_ROWS = 1 << 14
+"""The most rows in the sample. It is a sixteenth of smaller data, to cost little beside it."""
 _RECENT_BITS = 16
 """A row is compared with the last one of its hash only, in a table that stays in the cache."""
 

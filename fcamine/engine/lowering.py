@@ -90,7 +90,10 @@ def _unbox_struct(kind: StructType, obj: Any, c: Any) -> NativeValue:
 
 @unbox(SpanType)
 def _unbox_span(kind: SpanType, obj: Any, c: Any) -> NativeValue:
-    """Through Python's buffer protocol. The caller's reference keeps the memory alive."""
+    """Through Python's buffer protocol. The caller's reference keeps the memory alive.
+
+    Only the width of the elements is checked, which is what keeps a kernel within the array.
+    """
     builder, itemsize = c.builder, I64(kind.dtype.itemsize)
     view = cgutils.alloca_once(builder, _BUFFER)
     args = obj, builder.bitcast(view, cgutils.voidptr_t), cgutils.int32_t(_C_CONTIGUOUS)

@@ -28,7 +28,7 @@ MANY = 1 << 22
 LIGHT = 1 << 16
 """The least part of a pass that takes a few nanoseconds for each element."""
 _SURELY_FREE = 32 << 20
-_PIECES_PER_THREAD = 4
+_PIECES_PER_THREAD, _TURNS_PER_THREAD = 4, 16
 
 
 @dataclass(frozen=True)
@@ -140,8 +140,8 @@ class Run:
     ) -> list[T]:
         """Call `function` on each piece, on this thread and others. The results keep the order.
 
-        Each thread starts on a block of neighbours, and then helps with the longest block. Threads
-        that take the pieces `in_turn` can share what they learn, but fault on the same huge pages.
+        Each thread starts on a block of neighbouring pieces, and then helps with the longest block.
+        That keeps the threads off each other's memory pages. With `in_turn`, all share one block.
         """
         n_threads = min(self._n_threads, len(pieces)) if len(pieces) > 1 else 1
         if n_threads == 1:
@@ -210,7 +210,7 @@ class Run:
             efforts = effort_before(places)
             even = np.searchsorted(efforts, _cuts(int(efforts[-1]), n_parts // 2))
             cuts = sorted({*cuts, *places[even].tolist()})
-        if size > 16 * least * n_parts and self._n_threads > 1:
+        if size > 16 * least * n_parts and self._n_threads > 1:  # even a quarter part is long
             cuts = _tapered(cuts, self.n_jobs)
         return self._between(function, cuts)
 
@@ -218,7 +218,7 @@ class Run:
         """As `map_range`, in many parts. The threads stay close to each other."""
         if size < 2 * least or self._n_threads == 1:
             return self.map_range(function, size, least)
-        n_parts = min(size // least, 4 * _PIECES_PER_THREAD * self.n_jobs)
+        n_parts = min(size // least, _TURNS_PER_THREAD * self.n_jobs)
         parts = list(itertools.pairwise(_cuts(size, n_parts)))
         return self.each(lambda part: function(*part), parts, in_turn=True)
 

@@ -72,7 +72,8 @@ class Request:
             self.included, shortest, longest = [], 1, 0
             self.rows = reweigh(self.rows, np.zeros_like(self.rows.weights))
         if self.included:
-            self.rows, wanted[self.included] = holding(self.rows, self.included), False
+            self.rows = holding(self.rows, self.included)
+            wanted[self.included] = False
         if miner != RARE:
             wanted &= self.rows.counts >= count
         self.wanted = wanted.nonzero()[0]

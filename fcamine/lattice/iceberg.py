@@ -83,10 +83,9 @@ class Iceberg:
         if is_auto and (self._has_touch_failed or self._up_by_rows):
             return None
         setbacks = (TooManyGenerators, ResultTooLarge) if is_auto else ()
-        touched, self._touched = self._touched, None
         with suppress(*setbacks), self.run("generators") as run:
-            found = touched and touch.generators(touched, index, run)
-            del touched
+            found = self._touched and touch.generators(self._touched, index, run)
+            self._touched = None
             return found or by_walk(self.database, self.min_count, index, is_auto, run)
         return None
 

@@ -44,6 +44,7 @@ def _basis_rules(iceberg: Iceberg, options: RuleOptions, run: Run) -> Rules:
     basis = (all_rules if options.basis == "all" else lattice_basis)(iceberg, options, run)
     antecedents, unions, n_items = basis.antecedents, basis.unions, len(iceberg.labels)
     pairs = _collect(basis, options, iceberg.n, run)
+    del basis  # with its caches
     return Rules(
         take(antecedents.sets, pairs.antecedents, run),
         differences(unions.sets, pairs.unions, antecedents.sets, pairs.antecedents, n_items, run),
@@ -68,6 +69,7 @@ def _collect(basis: Basis, options: RuleOptions, n: int, run: Run) -> Pairs:
             run.charge(cost * len(pairs.unions) + n_bytes, len(pairs.unions))
         return pile
 
+    # Neighbouring concepts share consequents, so threads that stay close fill the cache together.
     piles = run.map_in_turn(collect, len(basis.unions.counts), least=1024)
     run.charge(-sum(for_itemsets))  # they are charged again as they are written
     return ranker.rank(piles, n, run)

@@ -76,14 +76,11 @@ def walk(database: Database, min_count: int, run: Run) -> Touched:
 
 
 def generators(touched: Touched, index: SetIndex, run: Run) -> Generators | None:
-    """None if the index had to take other keys, or a class is too large to be sieved by itself.
-
-    This uses up the keys of the spares.
-    """
+    """None if the index had to take other keys, or a class is too large to be sieved by itself."""
     if not np.array_equal(touched.item_keys, index.item_keys):
         return None
     found, n_concepts = touched.found, touched.n_concepts
-    owners, spares = found.keys[n_concepts:], np.arange(n_concepts, len(found.keys))
+    owners, spares = found.keys[n_concepts:].copy(), np.arange(n_concepts, len(found.keys))
     find_rows(index, owners, run)
     shared, (starts, rows) = classes.with_leaders(spares, owners, n_concepts, run)
     del owners, spares

@@ -151,6 +151,7 @@ def _remember(cache: _Cache, closures: Closures, found: Int64s, counts: Int64s) 
         place = cache.places[missed[i]]
         version = cache.lanes[2 * place + _VERSION] & ~1
         if place and claim(cache.lanes, 2 * place + _VERSION, version, version + 1):
+            fence()
             store(cache.lines, place, load(cache.signatures, missed[i] * BLOCK))
             cache.lines[place + _COUNT] = counts[missed[i]]
             fence()

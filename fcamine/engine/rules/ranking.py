@@ -24,6 +24,7 @@ from fcamine.engine.structs import Floats, Int32s, Int64s, Struct, blank
 
 SORTED_AT_ONCE = 1 << 16
 _N_BANDS = 1024
+"""Band 0 is a confidence of exactly 1. The others share the rest of the range evenly."""
 _ONE = np.float64(1).view(np.int64)
 _MANTISSA_BITS = 52
 _LOW = 0xFFFFFFFF
@@ -48,7 +49,7 @@ class _Sides(Struct):
 
 
 class Ranker(threading.local):
-    """Threads add pairs to piles of their own, which are then ranked together."""
+    """Threads add pairs to piles, each from room of its own. The piles are then ranked together."""
 
     def __init__(self, antecedents: Itemsets, unions: Itemsets, min_confidence: float) -> None:
         self._sides = _Sides(
@@ -72,7 +73,7 @@ class Ranker(threading.local):
 
     def rank(self, piles: list[Pile], n: int, run: Run) -> Pairs:
         """The pairs in the stable order of descending confidence. This empties the piles."""
-        sides, (records, starts) = self._sides, self._deal(piles, run)
+        sides, (records, starts) = self._sides, _by_band(piles, run)
         size = int(starts[-1])
         pairs = Pairs(blank(size), blank(size), blank(size))
 
@@ -94,20 +95,21 @@ class Ranker(threading.local):
         run.each(lambda part: run.call(sort, part[1] - part[0], *part), parts)
         return pairs
 
-    def _deal(self, piles: list[Pile], run: Run) -> tuple[Int64s, Int64s]:
-        """All records by band, and where the bands start."""
-        sizes = np.array([pile.sizes for pile in piles])
-        starts = np.append(0, sizes.sum(axis=0).cumsum())
-        places, records = starts[:-1] + sizes.cumsum(axis=0) - sizes, blank(2 * starts[-1])
 
-        def deal(i: int) -> None:
-            for piece in piles[i].pieces:
-                _deal(*piece, places[i], records)
-                run.charge(0)
+def _by_band(piles: list[Pile], run: Run) -> tuple[Int64s, Int64s]:
+    """All records by band, and where the bands start."""
+    sizes = np.array([pile.sizes for pile in piles])
+    starts = np.append(0, sizes.sum(axis=0).cumsum())
+    places, records = starts[:-1] + sizes.cumsum(axis=0) - sizes, blank(2 * starts[-1])
 
-        run.each(deal, range(len(piles)))
-        piles.clear()
-        return records, starts
+    def deal(i: int) -> None:
+        for piece in piles[i].pieces:
+            _deal(*piece, places[i], records)
+            run.charge(0)
+
+    run.each(deal, range(len(piles)))
+    piles.clear()
+    return records, starts
 
 
 def by_confidence(confidences: Floats, n: int) -> Int64s:

@@ -160,7 +160,8 @@ def _pack_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
     n_words = words_needed(places)
     if not has_scratch(walk, node, (n_entries + _N_SPARE + 2) * n_words):
         # Were the merge that follows to lack scratch too, all rows would be packed once more.
-        walk.wanted += reduction.plan(n_entries, len(rows), node.stop)[3]
+        _, _, _, for_merge = reduction.plan(n_entries, len(rows), node.stop)
+        walk.wanted += for_merge
         return
     shifts, tidset = carve(walk, node, n_words), carve(walk, node, n_words)
     matrix = carve(walk, node, (n_entries + _N_SPARE) * n_words)
