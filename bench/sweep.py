@@ -18,7 +18,7 @@ import pandas as pd
 import fcamine as fm
 from bench import shapes as make
 from bench.itemsets import whole
-from bench.measure import as_lists, best, check_counts, data_path, fimi, pyfim, pyfim_calls
+from bench.measure import Timing, as_lists, best, check_counts, data_path, fimi, pyfim, pyfim_calls
 from bench.tables import Row, at_least, at_most
 
 SHAPES = {
@@ -40,8 +40,7 @@ SHAPES = {
 def shapes() -> Iterator[Row]:
     for name, (build, min_count, miners) in SHAPES.items():
         data = build()
-        ours = best(partial(fm.closed_itemsets, data, min_count=min_count, n_jobs=1))
-        theirs = pyfim(as_lists(data), min_count, "c", miners, "#")
+        ours, theirs = _beside_pyfim(data, min_count, miners)
         check_counts(name, ours.size, theirs.size)
         ratio = theirs.seconds / ours.seconds
         yield {
@@ -54,6 +53,15 @@ def shapes() -> Iterator[Row]:
             "edges s": best(partial(_edges, data, min_count), runs=1).seconds,
         }
     yield _in_a_loop("1,000 small baskets")
+
+
+def _beside_pyfim(data: fm.Transactions, min_count: int, miners: str) -> tuple[Timing, Timing]:
+    """Runs of a millisecond are noisy, so their comparison is the median of 15."""
+    own, rows = partial(fm.closed_itemsets, data, min_count=min_count, n_jobs=1), as_lists(data)
+    pairs: list[tuple[Timing, Timing]] = []
+    while not pairs or (len(pairs) < 15 and pairs[0][0].seconds < 0.01):
+        pairs.append((best(own), pyfim(rows, min_count, "c", miners, "#")))
+    return sorted(pairs, key=lambda pair: pair[1].seconds / pair[0].seconds)[len(pairs) // 2]
 
 
 def _in_a_loop(name: str) -> Row:

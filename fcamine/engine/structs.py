@@ -123,7 +123,7 @@ def record(row: Struct) -> Any:
 
 def blank(size: int, dtype: Any = np.int64, allocate: Callable[..., Any] = np.empty) -> Any:
     """As `allocate`, but a large array lies wholly on huge pages, which fault far more cheaply."""
-    if size < _HUGE_PAGE // 8 or (n_bytes := int(size) * np.dtype(dtype).itemsize) < _HUGE_PAGE:
+    if size < _HUGE_PAGE // 4 or (n_bytes := int(size) * np.dtype(dtype).itemsize) < 2 * _HUGE_PAGE:
         return allocate(size, dtype)
     memory = allocate(n_bytes + 2 * _HUGE_PAGE, np.uint8)
     start = -_start(memory) % _HUGE_PAGE
