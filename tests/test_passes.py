@@ -52,7 +52,7 @@ def test_transposing(table, phase, monkeypatch):
 
 @each_table
 @pytest.mark.parametrize("wanted", [[], [7], range(0, 20, 2), range(20)])
-@pytest.mark.parametrize("weights", [[1], [2, 0, 1], [0] * 150 + [3] * 250])
+@pytest.mark.parametrize("weights", [[1], [2, 0], [2, 0, 1], [0] * 150 + [3] * 250])
 def test_keeping_items(table, wanted, weights, phase):
     weights = np.resize(weights, len(table))
     counts = weights @ table

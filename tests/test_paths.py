@@ -27,7 +27,7 @@ from fcamine.engine import (
     twins,
 )
 from fcamine.engine.lattice import generators, meets, touch
-from fcamine.engine.walk import walker
+from fcamine.engine.walk import deliver, walker
 from tests import naive
 from tests.strategies import as_family, random_rows
 from tests.test_itemsets import MINERS, each_miner
@@ -46,6 +46,8 @@ def tiny_buffers(monkeypatch):
     monkeypatch.setattr(walker, "FIRST_ROWS", 1)
     monkeypatch.setattr(walker, "MOST_ROWS", 50)
     monkeypatch.setattr(walker, "FIRST_SCRATCH", 16)
+    monkeypatch.setattr(deliver, "SHORTEST_BAND", 1)
+    monkeypatch.setattr(deliver, "LONGEST_BAND", 40)
     monkeypatch.setattr(run, "MANY", 160)
     for module in ("arrays", "classes", "grouping", "hashing", "index", "intervals", "sets"):
         monkeypatch.setattr(f"fcamine.engine.{module}.LIGHT", 50)
@@ -112,7 +114,7 @@ def test_items_at_the_edge_of_two_bytes(n_items):
         (3000, 16, 0.55, 150),  # reduction, and tables of full size
         (2500, 70, 0.25, 60),  # reduction on more than a word of entries
         (900, 300, 0.1, 14),  # more entries than a table takes
-        (5000, 250, 0.02, 6),  # several sparse levels, and more than one band
+        (5000, 250, 0.02, 6),  # several sparse levels
         (60, 600, 0.08, 3),  # long lists of single words
     ],
 )
@@ -311,6 +313,21 @@ def test_a_root_that_shares_the_data_keeps_its_weights(miner, definition, monkey
     rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
     data = fm.Transactions.from_baskets(distinct, weights=weights)
     assert as_family(miner(data, min_count=3)) == naive.non_empty(definition(rows, 3))
+
+
+@pytest.mark.parametrize("most_weight", [1, 3])
+@pytest.mark.parametrize("density", [0.01, 0.04], ids=["short stride", "long stride"])
+def test_sparse_rows_in_many_bands(density, most_weight, tiny_buffers):
+    distinct = [
+        row | {0} if i % 3 else row for i, row in enumerate(random_rows(7, 900, 400, density))
+    ]
+    weights = [1 + row % most_weight for row in range(900)]
+    rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
+    closed = fm.closed_itemsets(
+        fm.Transactions.from_baskets(distinct, weights=weights), min_count=4
+    )
+    assert len(closed) > 500
+    check_closed_by_counting(rows, closed, 4)
 
 
 def test_the_later_parts_write_to_no_array_of_the_earlier_ones():

@@ -37,13 +37,14 @@ def keep_items(rows: Database, wanted: Int64s, run: Run) -> tuple[Database, Int6
     kept = wanted[(-rows.counts[wanted]).argsort(kind="stable")]
     numbers = np.zeros(len(rows.counts), np.int32)
     numbers[kept] = np.arange(1, len(kept) + 1, dtype=np.int32)
-    offsets, weights = blank(len(rows.offsets)), blank(len(rows.weights))
+    is_plain = rows.n == len(rows.weights) == np.count_nonzero(rows.weights)  # all weights are 1
+    offsets, weights = blank(len(rows.offsets)), blank(0 if is_plain else len(rows.weights))
     items = blank(len(rows.items), np.int32)
 
     def renumber(start: int, stop: int) -> tuple[int, int]:
         return start, _renumber(*rows[:3], numbers, offsets, items, weights, start, stop)
 
-    (_, n_rows), *later = run.map_evenly(renumber, len(weights), len(items))
+    (_, n_rows), *later = run.map_evenly(renumber, len(rows.weights), len(items))
     offsets[0] = 0
     for start, stop in later:
         if stop > start:
@@ -54,7 +55,10 @@ def keep_items(rows: Database, wanted: Int64s, run: Run) -> tuple[Database, Int6
             offsets[n_rows + 1 :][: stop - start] = offsets[start + 1 : stop + 1]
             n_rows += stop - start
     items = _first(items, offsets[n_rows])
-    offsets, weights = _first(offsets, n_rows + 1), _first(weights, n_rows)
+    offsets, weights = (
+        _first(offsets, n_rows + 1),
+        _first(rows.weights if is_plain else weights, n_rows),
+    )
     return Database(offsets, items, weights, rows.counts[kept], rows.n), kept
 
 
@@ -110,7 +114,9 @@ def _renumber(
             for position in range(offsets[row], offsets[row + 1]):
                 new_items[end] = number = numbers[items[position]] - 1
                 end += number >= 0
-            new_weights[n_rows], new_offsets[n_rows + 1] = weights[row], end
+            new_offsets[n_rows + 1] = end
+            if len(new_weights):
+                new_weights[n_rows] = weights[row]
             n_rows += end > before
     return n_rows
 

@@ -25,9 +25,14 @@ from fcamine.engine.walk.tree import (
 )
 from fcamine.engine.walk.words import find_frequent
 
-BAND = 1 << 15
-"""The cells after which a band of rows ends, unless there are many entries."""
+SHORTEST_BAND, LONGEST_BAND = 1 << 15, 1 << 21
 STRIDE = 3 * LANES
+_AHEAD = 12
+
+
+def band_size(n_cells: int, n_items: int) -> int:
+    """The cells after which a band of rows ends. A child that fits in one is gathered only once."""
+    return max(SHORTEST_BAND, min(n_cells // 8, LONGEST_BAND), n_items // 2 + 1)
 
 
 @inline
@@ -44,28 +49,38 @@ def gather(walk: Walk, parent: Node, rows: Int32s, first: int) -> tuple[int, int
     """
     if first == 0 and walk.n_gathered:
         return len(rows), walk.n_gathered
+    if len(parent.cells) < (LANES - 1) * len(parent.weights):
+        last, n_cells = _gather(walk, parent, rows, first, LANES)
+    else:
+        last, n_cells = _gather(walk, parent, rows, first, STRIDE)
+    walk.work += n_cells >> 5
+    walk.n_gathered = n_cells if last - first == len(rows) else 0
+    return last, n_cells
+
+
+@inline
+def _gather(walk: Walk, parent: Node, rows: Int32s, first: int, stride: int) -> tuple[int, int]:
+    """One `stride` should cover most rows, and little more, since each line may miss the cache."""
     starts, cells, band, owners = parent.row_starts, parent.cells, walk.band, walk.owners
-    i, n_cells, limit = first, 0, max(BAND, len(parent.items) >> 1)
+    i, n_cells, limit = first, 0, walk.band_size
     while i < len(rows) and n_cells < limit:
-        if i + 12 < len(rows):
-            prefetch(starts, rows[i + 12])
-            prefetch(cells, starts[rows[i + 6]])
-            prefetch(cells, starts[rows[i + 6]] + 16)
+        if i + 2 * _AHEAD < len(rows):
+            prefetch(starts, rows[i + 2 * _AHEAD])
+            prefetch(cells, starts[rows[i + _AHEAD]])
+            prefetch(cells, starts[rows[i + _AHEAD]] + min(stride - 1, 16))
         cell, end = starts[rows[i]], starts[rows[i] + 1]
         place, owner = n_cells, broadcast_lanes(i - first)
         n_cells += end - cell
-        if end + STRIDE <= len(cells):
+        if end + stride <= len(cells):
             while cell < end:
-                for block in range(STRIDE // LANES):
+                for block in range(stride // LANES):
                     store(band, place + block * LANES, load_lanes(cells, cell + block * LANES))
                     store(owners, place + block * LANES, owner)
-                cell, place = cell + STRIDE, place + STRIDE
+                cell, place = cell + stride, place + stride
         while cell < end:
             band[place], owners[place] = cells[cell], i - first
             cell, place = cell + 1, place + 1
         i += 1
-    walk.work += n_cells >> 5
-    walk.n_gathered = n_cells if i - first == len(rows) else 0
     return i, n_cells
 
 

@@ -126,6 +126,7 @@ class Walk(Struct):
 
     # For the step at hand, by position in the parent
     tally: Int64s
+    band_size: int
     band: Int32s
     owners: Int32s
     shares: Int64s

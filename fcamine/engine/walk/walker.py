@@ -13,7 +13,7 @@ from fcamine.engine.sets import Itemsets, Sets, blank_sets, width_for
 from fcamine.engine.slicing import DONE, OUTPUT_FULL, SCRATCH_FULL
 from fcamine.engine.structs import Int32s, Int64s, aligned, blank, record, table
 from fcamine.engine.walk import cube
-from fcamine.engine.walk.deliver import BAND, STRIDE
+from fcamine.engine.walk.deliver import STRIDE, band_size
 from fcamine.engine.walk.step import advance_kernel
 from fcamine.engine.walk.tree import (
     CLOSED,
@@ -76,7 +76,6 @@ class Walker:
         n_items = len(database.counts)
         size = n_items + 3 * BLOCK
         self._advance = advance_kernel(query.miner)
-        band_size = max(BAND, size // 2) + longest + STRIDE
         self._width = width_for(n_items)
         n_path_bytes = (longest + 2) * self._width + BLOCK_BYTES
         self._miner = query.miner
@@ -96,10 +95,11 @@ class Walker:
             budget=np.empty(1, np.int64),
             scratch=aligned(self._scratches[0]),
             tally=np.zeros(size, np.int64),
+            band_size=band_size(len(database.items), n_items),
             cube=cube.blank_cube(),
         )
         self.walk.allot(
-            **dict.fromkeys(("band", "owners", "shares"), band_size),
+            **dict.fromkeys(("band", "owners", "shares"), self.walk.band_size + longest + STRIDE),
             **dict.fromkeys(("slots", "measured", "ahead", "behind", "spare"), size),
         )
         self._new_output(FIRST_ROWS, 16)
