@@ -18,6 +18,8 @@ from fcamine.frames import ItemsetArray
 from fcamine.options import item_list
 
 IS_PANDAS_3 = int(pd.__version__.split(".")[0]) >= 3
+if IS_PANDAS_3:
+    from pandas.api.internals import create_dataframe_from_blocks
 
 
 def all_rows(transactions: Transactions) -> Database:
@@ -66,14 +68,14 @@ def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
     if not IS_PANDAS_3:
         return pd.DataFrame(columns, copy=False)
     # Since pandas 3 infers a type for the header, its constructor is slow for small calls.
-    from pandas.api.internals import create_dataframe_from_blocks
-
     blocks = [
         (column[None] if isinstance(column, np.ndarray) else column, np.array([place]))
         for place, column in enumerate(columns.values())
     ]
     index = pd.RangeIndex.from_range(range(blocks[0][0].shape[-1]))
-    return create_dataframe_from_blocks(blocks, index, _header(tuple(columns)).copy(deep=True))
+    header = _header(tuple(columns)).copy(name="", deep=True)  # a name spares a slow deepcopy
+    header.name = None
+    return create_dataframe_from_blocks(blocks, index, header)
 
 
 @functools.cache

@@ -24,7 +24,6 @@ Part = tuple[Order, Chunk]
 def search(database: Database, query: Query, run: Run) -> Iterator[Part]:
     """Yield the rows of a walk as they are found. Little more is found until they are taken."""
     job = open_search(database, query, run)
-    yield (), job.root_rows
     scratch = job.scratch_bytes
     for part in _schedule(job, run):
         grown, scratch = job.scratch_bytes - scratch, job.scratch_bytes
@@ -57,6 +56,8 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
 
     is_local = not is_open(run.resources.executor)
     tasks = job.first_tasks(is_local)
+    if not (tasks and is_local):
+        yield (), job.root.take_rows()
     if not is_local:
         with Crew(job, run) as crew:
             yield from _share(tasks, crew.size, crew.submit, on_thread, run)

@@ -52,7 +52,7 @@ class Search:
         self.database, self.query = database, query
         self._longest = longest_row(database.offsets)
         self.root = Walker(database, query, self._longest)
-        self.root_rows = self.root.open_root(database, holders)
+        self.root.open_root(database, holders)
         self.walkers: list[Walker] = []
         self._idle: deque[Walker] = deque()
 
@@ -61,7 +61,7 @@ class Search:
         return self.root.scratch_bytes + sum(walker.scratch_bytes for walker in self.walkers)
 
     def first_tasks(self, is_local: bool = True) -> list[Task]:
-        """The whole walk, or nothing. If it stays in this process, the root's walker goes on."""
+        """The whole walk, or nothing. In this process the root's walker goes on, with its rows."""
         walker = self.root if is_local else None
         return [Task(self.root.ranges(), walker)] if self.root.walk.depth == 1 else []
 

@@ -69,7 +69,7 @@ def _rise(job: Search, k: int, run: Run) -> tuple[list[Part], float]:
     parts: list[Part] = []
     counts: np.ndarray = np.empty(0, np.int64)
     sizes: np.ndarray = np.empty(0)
-    chunk, tasks = job.root_rows, job.first_tasks()
+    chunk, tasks = job.root.take_rows(), job.first_tasks()
     while True:
         parts.append(((), chunk))
         is_interval = job.query.miner == FREQUENT

@@ -104,8 +104,8 @@ class Walker:
         )
         self._new_output(FIRST_ROWS, 16)
 
-    def open_root(self, database: Database, holders: Holders | None) -> Chunk:
-        """Visit the root, which other walkers can then share. Returns what the root reports."""
+    def open_root(self, database: Database, holders: Holders | None) -> None:
+        """Visit the root, which other walkers can then share. Its rows are the first to take."""
         n_items, n_rows = len(database.counts), len(database.weights)
         if holders:
             self.walk.holder_starts, self.walk.holders = holders
@@ -132,7 +132,6 @@ class Walker:
         self._stack[0] = record(self._data)
         self.walk.depth = 0
         self._descend()
-        return self.take_rows()
 
     def ranges(self) -> Ranges:
         nodes = self._stack[1 : self.walk.depth + 1]
