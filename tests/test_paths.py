@@ -79,6 +79,17 @@ def check_closed_by_counting(rows, frame, min_count):
         assert (extent & column).bit_count() < min_count or extent & column in extents
 
 
+def check_miners_agree(data, min_count):
+    one, other = (fm.iceberg_lattice(data, min_count=min_count, algorithm=a) for a in ROUTES[1:])
+    for part in PARTS:
+        pd.testing.assert_frame_equal(getattr(one, part), getattr(other, part))
+    childless = one.concepts.drop(one.edges["parent"].unique())
+    assert as_family(fm.maximal_itemsets(data, min_count=min_count)) == as_family(childless)
+    assert as_family(fm.frequent_generators(data, min_count=min_count)) == as_family(
+        one.generators[1:]
+    )
+
+
 @each_miner
 @pytest.mark.parametrize("n_rows", [63, 64, 65, 255, 256, 257, 513, 1500])
 def test_rows_at_word_and_block_edges(miner, definition, n_rows):
@@ -123,15 +134,7 @@ def test_larger_data_in_each_layout(n_rows, n_items, density, min_count):
     closed = fm.closed_itemsets(rows, min_count=min_count)
     assert len(closed) > 500
     check_closed_by_counting(rows, closed, min_count)
-
-    one, other = (fm.iceberg_lattice(rows, min_count=min_count, algorithm=a) for a in ROUTES[1:])
-    for part in PARTS:
-        pd.testing.assert_frame_equal(getattr(one, part), getattr(other, part))
-    childless = one.concepts.drop(one.edges["parent"].unique())
-    assert as_family(fm.maximal_itemsets(rows, min_count=min_count)) == as_family(childless)
-    assert as_family(fm.frequent_generators(rows, min_count=min_count)) == as_family(
-        one.generators[1:]
-    )
+    check_miners_agree(rows, min_count)
 
 
 @pytest.mark.parametrize("name", MINERS)
@@ -328,6 +331,25 @@ def test_sparse_rows_in_many_bands(density, most_weight, tiny_buffers):
     )
     assert len(closed) > 500
     check_closed_by_counting(rows, closed, 4)
+
+
+@pytest.mark.parametrize("most_weight", [1, 6])
+@pytest.mark.parametrize(
+    ("n_items", "min_count"), [(127, 2), (129, 1), (256, 4), (257, 5), (320, 6), (600, 8)]
+)
+def test_bit_rows_at_block_edges_and_powers_of_two(n_items, min_count, most_weight):
+    """Few rows for each item, and some items that imply others."""
+    n_rows = 200 // most_weight + 70
+    distinct = random_rows(n_items, n_rows, n_items - 9, 0.08)
+    distinct = [
+        row | {-1 - item for item in row if item < 9} - {-1 - i % 18}
+        for i, row in enumerate(distinct)
+    ]
+    weights = [1 + row % most_weight for row in range(n_rows)]
+    rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
+    data = fm.Transactions.from_baskets(distinct, weights=weights)
+    check_closed_by_counting(rows, fm.closed_itemsets(data, min_count=min_count), min_count)
+    check_miners_agree(data, max(min_count, most_weight + 1))
 
 
 def test_the_later_parts_write_to_no_array_of_the_earlier_ones():

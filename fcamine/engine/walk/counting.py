@@ -12,6 +12,7 @@ from fcamine.engine.grouping import sort_distinct
 from fcamine.engine.jit import inline
 from fcamine.engine.sets import put_item
 from fcamine.engine.structs import Int64s
+from fcamine.engine.walk import bit_rows
 from fcamine.engine.walk.deliver import tallied
 from fcamine.engine.walk.tree import BLOCKS, SPARSE, WORD, Node, Walk, carve
 from fcamine.engine.walk.words import any_holds, find_frequent
@@ -39,6 +40,11 @@ def frequent_among(
     tidset, shifts, matrix, columns = node.tidset, parent.shifts, parent.matrix, parent.columns
     measured, n_found = walk.measured, 0
     walk.work += (stop - start) * len(tidset) >> 7
+    if len(parent.bit_rows) and bit_rows.are_quicker(parent, node.count, stop - start):
+        n_found = bit_rows.find_frequent(walk, parent, start, stop, tidset, found)
+        for i in range(n_found):
+            measured[found[i]] = count_both(tidset, matrix[columns[found[i]] :], shifts)
+        return n_found
     while start < stop:
         measured[start] = count = count_both(tidset, matrix[columns[start] :], shifts)
         found[n_found] = start
@@ -74,6 +80,8 @@ def implies_behind(
     """Whether any entry behind `position` is. A sparse parent has delivered `n_behind` of them."""
     if layout == WORD:
         return any_holds(parent.columns, position + 1, len(parent.items), node.word)
+    if layout == BLOCKS and len(parent.bit_rows) and position + 16 < len(parent.items):
+        return bit_rows.any_holds(walk, parent, position + 1, node.tidset)
     for i in range(n_behind if layout == SPARSE else len(parent.items) - position - 1):
         other = walk.behind[i] if layout == SPARSE else position + 1 + i
         if implies(walk, parent, node, other, layout):

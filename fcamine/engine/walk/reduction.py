@@ -123,7 +123,7 @@ def _merge_rows(
     for word in range(len(tidset)):
         lane = word & (BLOCK - 1)
         if lane == 0:
-            _read_tiles(node, word, tiles)
+            read_tiles(node, word, tiles)
         members, weight = tidset[word], 1 << node.shifts[word]
         while members:
             bits = tiles[lowest_bit(members) * BLOCK + lane :]
@@ -156,7 +156,7 @@ def _merge_rows(
 
 
 @inline
-def _read_tiles(node: Node, word: int, tiles: Int64s) -> None:
+def read_tiles(node: Node, word: int, tiles: Int64s) -> None:
     """Turn one block of all columns into rows."""
     columns, matrix = node.columns, node.matrix
     for i in range(len(node.items)):

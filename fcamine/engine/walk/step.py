@@ -8,6 +8,7 @@ from collections.abc import Callable
 from fcamine.engine.jit import inline, kernel
 from fcamine.engine.slicing import DONE, OUTPUT_FULL, PAUSED, SCRATCH_FULL
 from fcamine.engine.walk import (
+    bit_rows,
     charm,
     covers,
     cube,
@@ -112,6 +113,9 @@ def _visit(walk: Walk, miner: int, parent: Node, position: int, node: Node) -> b
     if node.stop:
         n_tabled = cube.n_frozen(node) if cube.is_used_by(miner) else 0
         project(walk, parent, position, node, n_tabled, miner == MAXIMAL or miner == COVERS)
+        node.bit_rows = walk.scratch[:0]
+        if miner != RARE and not walk.wanted:  # it needs the counts of infrequent entries too
+            bit_rows.reserve(walk, node)
         if walk.wanted:
             return False
 
@@ -131,4 +135,6 @@ def _visit(walk: Walk, miner: int, parent: Node, position: int, node: Node) -> b
         rare.report(walk, parent, position, node)
     else:
         covers.report(walk, parent, node)
+    if node.next < node.stop and len(node.bit_rows):  # only now, for `maximal` reorders the entries
+        bit_rows.write(walk, node)
     return node.next < node.stop

@@ -69,6 +69,8 @@ class Node(Struct):
     shifts: Int64s
     """Each row in word `i` of a column weighs `1 << shifts[i]`."""
     matrix: Int64s
+    bit_rows: Int64s
+    """Empty, or the node's entries by row (see `bit_rows`)."""
 
     # SPARSE
     row_starts: Int64s
