@@ -2,7 +2,7 @@
 
 The closed sets of the transposed data are the extents of the concepts, so LCM finds them with a few
 candidates in place of thousands. But it starts from the rarest concepts, and the threshold prunes
-little, so it wins only if most concepts are frequent.
+little, so it wins only if most concepts are frequent, or if there are few in all.
 """
 
 from __future__ import annotations
@@ -32,11 +32,14 @@ ITEMS_PER_ROW = 16
 
 
 def rows_are_quicker(database: Database, query: Query) -> bool:
-    """Were items spread at random, most extents would have the size at which one item is common."""
     n_items, n_rows = len(database.counts), len(database.weights)
     is_short = is_wide(database) and 1 < n_rows <= min(MOST_ROWS, n_items // ITEMS_PER_ROW)
     if query.miner != CLOSED or query.max_length < UNLIMITED // 2 or not is_short:
         return False
+    most_concepts = np.exp2(np.minimum(database.counts, 64)).sum()  # subsets of each item's rows
+    if 3 * most_concepts < np.square(database.lengths).sum():  # the cells to deliver at the root
+        return True
+    # Were items spread at random, most extents would have the size at which one item is common.
     density = min(len(database.items) / (n_items * n_rows), 0.99)
     usual_extent = math.log(n_items) / -math.log(density)
     return query.min_count <= 0.85 * usual_extent * database.n / n_rows
