@@ -26,6 +26,8 @@ SHAPES = {
     "long tail: a million items": (partial(make.baskets, 10**6, 10**6, 8), 10, "eclat"),
     "long rows: 2,000 × 1,000 at 10%": (partial(make.uniform, 2000, 1000, 0.1), 12, "eclat"),
     "40 rows × 20,000 items": (partial(make.uniform, 40, 20_000, 0.1), 2, "carpenter"),
+    "200 rows × 20,000 rare items": (partial(make.uniform, 200, 20_000, 0.02), 3, "carpenter"),
+    "even frequencies: 100,000 × 100": (partial(make.uniform, 100_000, 100, 0.05), 10, "eclat"),
     "a million copies of 500 baskets": (
         partial(make.duplicated, 10**6, 500),
         2000,

@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -335,21 +336,33 @@ def test_sparse_rows_in_many_bands(density, most_weight, tiny_buffers):
 
 @pytest.mark.parametrize("most_weight", [1, 6])
 @pytest.mark.parametrize(
-    ("n_items", "min_count"), [(127, 2), (129, 1), (256, 4), (257, 5), (320, 6), (600, 8)]
+    ("n_items", "min_count"), [(64, 2), (129, 1), (256, 4), (257, 5), (320, 6), (600, 8)]
 )
 def test_bit_rows_at_block_edges_and_powers_of_two(n_items, min_count, most_weight):
-    """Few rows for each item, and some items that imply others."""
-    n_rows = 200 // most_weight + 70
-    distinct = random_rows(n_items, n_rows, n_items - 9, 0.08)
+    """Each item has few rows, and the first nine come with a companion in most of theirs."""
     distinct = [
-        row | {-1 - item for item in row if item < 9} - {-1 - i % 18}
-        for i, row in enumerate(distinct)
+        row | {-1 - item for item in row if item < 9 and item != i % 18}
+        for i, row in enumerate(random_rows(n_items, 200 // most_weight + 70, n_items - 9, 0.08))
     ]
-    weights = [1 + row % most_weight for row in range(n_rows)]
+    weights = [1 + row % most_weight for row in range(len(distinct))]
     rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
     data = fm.Transactions.from_baskets(distinct, weights=weights)
-    check_closed_by_counting(rows, fm.closed_itemsets(data, min_count=min_count), min_count)
+    closed = fm.closed_itemsets(data, min_count=min_count)
+    check_closed_by_counting(rows, closed, min_count)
+    by_charm = fm.closed_itemsets(data, min_count=min_count, algorithm="charm")
+    assert as_family(by_charm) == as_family(closed)
     check_miners_agree(data, max(min_count, most_weight + 1))
+
+
+def test_pairs_are_counted_whether_or_not_bit_rows_skip_them():
+    rows = random_rows(8, 300, 150, 0.08)
+    counts = Counter(frozenset(p) for row in rows for p in itertools.combinations(row, 2))
+    options = {"min_count": 3, "min_length": 2, "max_length": 2}
+    frequent = as_family(fm.frequent_itemsets(rows, **options))
+    rare = as_family(fm.minimal_rare_itemsets(rows, **options))
+    assert frequent == {pair: count for pair, count in counts.items() if count >= 3}
+    assert rare == {pair: counts[pair] for pair in rare}
+    assert len(frequent) + len(rare) == 150 * 149 // 2
 
 
 def test_the_later_parts_write_to_no_array_of_the_earlier_ones():

@@ -20,28 +20,36 @@ from fcamine.engine.columns import TILE
 from fcamine.engine.jit import helper, inline
 from fcamine.engine.structs import Int64s
 from fcamine.engine.walk.reduction import read_tiles
-from fcamine.engine.walk.tree import BLOCKS, Node, Walk, carve, has_scratch
+from fcamine.engine.walk.tree import Node, Walk, carve, has_scratch
 
-FEWEST_ENTRIES, FEWEST_CHILDREN = 128, 24
+
+@inline
+def suit(node: Node) -> bool:
+    """Whether there are entries enough to fill a block well, and children to repay the writing."""
+    return len(node.items) >= 64 and node.stop >= 24
+
+
+@inline
+def cost(n_rows: float, n_entries: int) -> float:
+    """Rough cycles to find a child's frequent entries."""
+    return (8.0 * n_rows + 60.0) * (1.0 + n_entries / (64 * BLOCK))
+
+
+@inline
+def are_quicker(parent: Node, count: int, n_entries: int) -> bool:
+    """By half, since the frequent entries are then still counted by columns."""
+    return 2.0 * cost(count, n_entries) < n_entries * (6.0 + len(parent.tidset))
 
 
 @inline
 def reserve(walk: Walk, node: Node) -> None:
     """Give the node room for bit rows, if a middling child would gain by them."""
-    n_entries = len(node.items)
-    if node.layout != BLOCKS or n_entries < FEWEST_ENTRIES or node.stop < FEWEST_CHILDREN:
-        return
     size, for_tiles = 64 * len(node.tidset) * _width(node), TILE * _width(node)
-    is_wanted = are_quicker(node, node.counts[node.stop >> 1], n_entries >> 1)
-    if is_wanted and has_scratch(walk, node, size + for_tiles):
+    if not suit(node) or (size > 1 << 20 and node.count < 16 * len(node.tidset)):  # mostly gaps
+        return
+    is_gain = are_quicker(node, node.counts[node.stop >> 1], len(node.items) >> 1)
+    if is_gain and has_scratch(walk, node, size + for_tiles):
         node.bit_rows = carve(walk, node, size)
-
-
-@inline
-def are_quicker(parent: Node, count: int, n_entries: int) -> bool:
-    """By far, in rough cycles, since the frequent entries are then still counted by columns."""
-    by_rows = (8.0 * count + 60.0) * (1.0 + n_entries / (64 * BLOCK))
-    return 2.0 * by_rows < n_entries * (6.0 + len(parent.tidset))
 
 
 @helper
@@ -97,14 +105,14 @@ def find_frequent(
 ) -> int:
     """List the positions in `start:stop` that are frequent in these rows. Returns how many.
 
-    The counters start so that they overflow at the threshold, into a last plane that stays set.
+    The counters start at a value from which they overflow just at the threshold.
     """
     width, planes, n_planes, n_found = _width(parent), walk.spare, 0, 0
     while 1 << n_planes < walk.min_count:
         n_planes += 1
     initial, last, block = (1 << n_planes) - walk.min_count, n_planes * BLOCK, start >> 8 << 2
     while 64 * block < stop:
-        for plane in range(n_planes + 1):
+        for plane in range(n_planes):
             store(planes, plane * BLOCK, broadcast(-(initial >> plane & 1)))
         rows, frequent = parent.bit_rows[block:], broadcast(0)
         for word in range(len(tidset)):

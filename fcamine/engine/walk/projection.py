@@ -16,10 +16,13 @@ from fcamine.engine.bits import (
 from fcamine.engine.columns import N_POWERS, count_powers, lay_out, words_needed
 from fcamine.engine.jit import helper, inline
 from fcamine.engine.structs import Int32s
-from fcamine.engine.walk import reduction
+from fcamine.engine.walk import bit_rows, reduction
 from fcamine.engine.walk.deliver import STRIDE, gather, rows_of
 from fcamine.engine.walk.tree import (
     BLOCKS,
+    COVERS,
+    MAXIMAL,
+    RARE,
     SPARSE,
     WORD,
     Node,
@@ -35,18 +38,24 @@ _N_SPARE = 8
 
 
 @inline
-def project(
-    walk: Walk, parent: Node, position: int, node: Node, n_tabled: int, counts_barred: bool
-) -> None:
-    """`n_tabled` children need no columns of their own. Some miners need the barred counts."""
-    node.layout, forecast = parent.layout, parent.last_subtree
+def project(walk: Walk, miner: int, parent: Node, position: int, node: Node, n_tabled: int) -> None:
+    """`n_tabled` children need no columns of their own."""
+    may_skip = miner != RARE  # which needs the counts of the infrequent entries too
+    node.layout, node.bit_rows, forecast = parent.layout, walk.scratch[:0], parent.last_subtree
     if parent.layout == SPARSE:
-        _from_sparse(walk, parent, position, node)
+        _from_sparse(walk, parent, position, node, may_skip)
         forecast = 1 << min(node.stop, 40)
     elif parent.layout == BLOCKS:
         node.shifts, node.matrix = parent.shifts, parent.matrix
-    if node.layout != BLOCKS or walk.wanted or node.stop <= 2:
-        return
+    if node.layout == BLOCKS and not walk.wanted and node.stop > 2:
+        _shorten(walk, node, forecast, n_tabled, miner == MAXIMAL or miner == COVERS)
+        if may_skip and node.layout == BLOCKS and not walk.wanted:
+            bit_rows.reserve(walk, node)
+
+
+@inline
+def _shorten(walk: Walk, node: Node, forecast: int, n_tabled: int, counts_barred: bool) -> None:
+    """Reduce the columns, if the subtree will repay it. Some miners need the barred counts."""
     n_words = len(node.tidset)
     if node.stop <= n_tabled and n_words <= 1 << node.stop:
         return
@@ -54,15 +63,15 @@ def project(
         reduction.narrow(walk, node)
     elif n_words > 2 * BLOCK and node.stop > 4 and forecast > 30:
         n_rows = reduction.n_rows_of(node)
-        if forecast * (n_words - 2 * BLOCK) > 10 * (n_rows + 4 * n_words):
+        if forecast * (n_words - 2 * BLOCK) > 5 * (n_rows + 4 * n_words):
             reduction.merge(walk, node, n_rows, len(node.items) if counts_barred else node.stop)
 
 
 @helper
-def _from_sparse(walk: Walk, parent: Node, position: int, node: Node) -> None:
+def _from_sparse(walk: Walk, parent: Node, position: int, node: Node, may_skip: bool) -> None:
     """So far the node's columns are the positions of its entries in the parent."""
     rows, columns = rows_of(parent, position), node.columns
-    as_bits = _is_dense(node, len(rows))
+    as_bits = _is_dense(node, len(rows), may_skip)
     if as_bits and node.count <= 64:
         node.layout, node.word = WORD, shift_right(-1, 64 - node.count)
         for i in range(len(node.items)):
@@ -89,7 +98,7 @@ def _from_sparse(walk: Walk, parent: Node, position: int, node: Node) -> None:
 
 
 @inline
-def _is_dense(node: Node, n_rows: int) -> bool:
+def _is_dense(node: Node, n_rows: int, may_skip: bool) -> bool:
     """Whether a child costs less by popcounts than by deliver. This also bounds the matrix."""
     n_entries = len(node.items)
     if node.count <= 64 and n_entries <= 256:
@@ -100,8 +109,13 @@ def _is_dense(node: Node, n_rows: int) -> bool:
         of_children += node.counts[i] * (i < node.stop)
     child_rows = n_rows * of_children / (node.stop * float(node.count))
     by_deliver = child_rows * (3.0 * of_all / node.count + 20.0) + 100.0
-    per_entry = 0.75 if node.count <= 64 else 6.0 + n_rows / 64.0
-    return n_entries * per_entry < by_deliver
+    if node.count <= 64:
+        return 0.75 * n_entries < by_deliver
+    per_entry = 6.0 + n_rows / 32.0
+    by_bits = n_entries * per_entry
+    if may_skip and bit_rows.suit(node):  # they leave some 50 entries for the columns to count
+        by_bits = min(by_bits, 2.5 * bit_rows.cost(child_rows, n_entries) + 50 * per_entry)
+    return by_bits < by_deliver
 
 
 @helper

@@ -25,7 +25,6 @@ from fcamine.engine.walk.tree import (
     BLOCKS,
     CHARM,
     CLOSED,
-    COVERS,
     FREQUENT,
     GENERATORS,
     MAXIMAL,
@@ -112,10 +111,7 @@ def _visit(walk: Walk, miner: int, parent: Node, position: int, node: Node) -> b
         return False
     if node.stop:
         n_tabled = cube.n_frozen(node) if cube.is_used_by(miner) else 0
-        project(walk, parent, position, node, n_tabled, miner == MAXIMAL or miner == COVERS)
-        node.bit_rows = walk.scratch[:0]
-        if miner != RARE and not walk.wanted:  # it needs the counts of infrequent entries too
-            bit_rows.reserve(walk, node)
+        project(walk, miner, parent, position, node, n_tabled)
         if walk.wanted:
             return False
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fcamine.engine.bits import BLOCK, BLOCK_BYTES
+from fcamine.engine.columns import N_POWERS
 from fcamine.engine.database import Database
 from fcamine.engine.sets import Itemsets, Sets, blank_sets, width_for
 from fcamine.engine.slicing import DONE, OUTPUT_FULL, SCRATCH_FULL
@@ -74,7 +75,7 @@ class Walker:
     def __init__(self, database: Database, query: Query, longest: int) -> None:
         """No row has more than `longest` items."""
         n_items = len(database.counts)
-        size = n_items + 3 * BLOCK
+        size = max(n_items + 3 * BLOCK, N_POWERS * BLOCK)  # `spare` also holds sliced counters
         self._advance = advance_kernel(query.miner)
         self._width = width_for(n_items)
         n_path_bytes = (longest + 2) * self._width + BLOCK_BYTES
