@@ -336,13 +336,13 @@ def test_sparse_rows_in_many_bands(density, most_weight, tiny_buffers):
 
 @pytest.mark.parametrize("most_weight", [1, 6])
 @pytest.mark.parametrize(
-    ("n_items", "min_count"), [(64, 2), (129, 1), (256, 4), (257, 5), (320, 6), (600, 8)]
+    ("n_items", "min_count"), [(66, 4), (129, 1), (256, 4), (257, 5), (320, 6), (600, 8)]
 )
 def test_bit_rows_at_block_edges_and_powers_of_two(n_items, min_count, most_weight):
-    """Each item has few rows, and the first nine come with a companion in most of theirs."""
+    """Item -1 is in most rows. Within those, each of the first nine items has a twin."""
     distinct = [
-        row | {-1 - item for item in row if item < 9 and item != i % 18}
-        for i, row in enumerate(random_rows(n_items, 200 // most_weight + 70, n_items - 9, 0.08))
+        row | {-1} | {-2 - item for item in row if item < 9} if i % 4 else row
+        for i, row in enumerate(random_rows(n_items, 100, n_items - 10, 0.12))
     ]
     weights = [1 + row % most_weight for row in range(len(distinct))]
     rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
@@ -355,7 +355,7 @@ def test_bit_rows_at_block_edges_and_powers_of_two(n_items, min_count, most_weig
 
 
 def test_pairs_are_counted_whether_or_not_bit_rows_skip_them():
-    rows = random_rows(8, 300, 150, 0.08)
+    rows = random_rows(8, 100, 150, 0.15)
     counts = Counter(frozenset(p) for row in rows for p in itertools.combinations(row, 2))
     options = {"min_count": 3, "min_length": 2, "max_length": 2}
     frequent = as_family(fm.frequent_itemsets(rows, **options))
