@@ -336,7 +336,7 @@ def test_sparse_rows_in_many_bands(density, most_weight, tiny_buffers):
 
 @pytest.mark.parametrize("most_weight", [1, 6])
 @pytest.mark.parametrize(
-    ("n_items", "min_count"), [(66, 4), (129, 1), (256, 4), (257, 5), (320, 6), (600, 8)]
+    ("n_items", "min_count"), [(66, 4), (129, 1), (256, 4), (257, 5), (320, 7), (520, 16)]
 )
 def test_bit_rows_at_block_edges_and_powers_of_two(n_items, min_count, most_weight):
     """Item -1 is in most rows. Within those, each of the first nine items has a twin."""
