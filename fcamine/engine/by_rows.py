@@ -2,7 +2,7 @@
 
 The closed sets of the transposed data are the extents of the concepts, so LCM finds them with a few
 candidates in place of thousands. But it starts from the rarest concepts, and the threshold prunes
-little, so it wins only if most concepts are frequent, or if there are few in all.
+little, so it wins only if most concepts are frequent.
 """
 
 from __future__ import annotations
@@ -26,20 +26,18 @@ from fcamine.engine.transpose import transpose
 from fcamine.engine.twins import is_wide
 from fcamine.engine.walk.tree import CLOSED
 from fcamine.engine.walk.walker import UNLIMITED, Chunk, Query
+from fcamine.engine.walk.words import find_frequent
 
 MOST_ROWS = 512
 ITEMS_PER_ROW = 16
 
 
 def rows_are_quicker(database: Database, query: Query) -> bool:
+    """Were items spread at random, most extents would have the size at which one item is common."""
     n_items, n_rows = len(database.counts), len(database.weights)
     is_short = is_wide(database) and 1 < n_rows <= min(MOST_ROWS, n_items // ITEMS_PER_ROW)
     if query.miner != CLOSED or query.max_length < UNLIMITED // 2 or not is_short:
         return False
-    most_concepts = np.exp2(np.minimum(database.counts, 64)).sum()  # subsets of each item's rows
-    if 3 * most_concepts < np.square(database.lengths).sum():  # the cells to deliver at the root
-        return True
-    # Were items spread at random, most extents would have the size at which one item is common.
     density = min(len(database.items) / (n_items * n_rows), 0.99)
     usual_extent = math.log(n_items) / -math.log(density)
     return query.min_count <= 0.85 * usual_extent * database.n / n_rows
@@ -79,24 +77,26 @@ def search_rows(database: Database, query: Query, run: Run) -> Iterator[Part]:
 def _intents(matrix: Int64s, n_items: int, extents: Chunk, rows: Int64s) -> Sets:
     offsets = offsets_of(extents.counts[rows])
     intents = blank_sets(offsets, offsets[-1], width_for(n_items))
-    _intersect_rows(matrix.ravel(), extents.sets, rows, intents, np.empty_like(matrix[0]))
+    common, filled = np.empty((2, matrix.shape[1]), np.int64)
+    _intersect_rows(matrix.ravel(), extents.sets, rows, intents, common, filled)
     return intents
 
 
 @kernel
 def _intersect_rows(
-    matrix: Int64s, extents: Sets, which: Int64s, intents: Sets, common: Int64s
+    matrix: Int64s, extents: Sets, which: Int64s, intents: Sets, common: Int64s, filled: Int64s
 ) -> None:
+    n_words = len(common)
     for i in range(len(which)):
-        first, last = extents.offsets[which[i]], extents.offsets[which[i] + 1]
-        own = matrix[item_at(extents, first) * len(common) :]
-        intersect(own[: len(common)], own, common)
-        for position in range(first + 1, last):
-            intersect(common, matrix[item_at(extents, position) * len(common) :], common)
+        first, last = extents.offsets[which[i]], extents.offsets[which[i] + 1] - 1
+        so_far = matrix[item_at(extents, last) * n_words :]
+        for position in range(first, max(last, first + 1)):
+            intersect(so_far[:n_words], matrix[item_at(extents, position) * n_words :], common)
+            so_far = common
         end = intents.offsets[i]
-        for word in range(len(common)):
-            bits = common[word]
+        for j in range(find_frequent(common, 0, n_words, -1, 1, filled)):
+            bits = common[filled[j]]
             while bits:
-                put_item(intents, end, 64 * word + lowest_bit(bits))
+                put_item(intents, end, 64 * filled[j] + lowest_bit(bits))
                 end += 1
                 bits &= bits - 1

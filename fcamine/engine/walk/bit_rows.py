@@ -32,7 +32,7 @@ def suit(node: Node) -> bool:
 @inline
 def cost(n_rows: float, n_entries: int) -> float:
     """Rough cycles to find a child's frequent entries."""
-    return (8.0 * n_rows + 60.0) * (1.0 + n_entries / (64 * BLOCK))
+    return (8.0 * n_rows + 20.0) * (1.0 + n_entries / (64 * BLOCK))
 
 
 @inline

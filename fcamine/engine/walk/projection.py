@@ -108,9 +108,11 @@ def _is_dense(node: Node, n_rows: int, may_skip: bool) -> bool:
         of_all += node.counts[i]
         of_children += node.counts[i] * (i < node.stop)
     child_rows = n_rows * of_children / (node.stop * float(node.count))
-    by_deliver = child_rows * (3.0 * of_all / node.count + 20.0) + 100.0
+    child_cells = child_rows * of_all / node.count
+    by_deliver = 3.0 * child_cells + 20.0 * child_rows + 100.0
     if node.count <= 64:
         return 0.75 * n_entries < by_deliver
+    by_deliver += min(0.5 * n_entries, 7.0 * child_cells)  # to find the frequent tallies
     per_entry = 6.0 + n_rows / 32.0
     by_bits = n_entries * per_entry
     if may_skip and bit_rows.suit(node):  # they leave some 50 entries for the columns to count
