@@ -74,7 +74,10 @@ def useful_size(walk: Walk, node: Node) -> int:
         return 0
     if node.layout == WORD:
         return size if size >= 3 else 0
-    return size if size >= 4 and 1 << size >= len(node.tidset) else 0
+    if size < 4 or 1 << size < len(node.tidset):
+        return 0
+    share = node.counts[1] / node.count  # if no three of them go together, most cells are in vain
+    return 0 if share < 0.4 and node.count * share * share * share < walk.min_count else size
 
 
 @inline
