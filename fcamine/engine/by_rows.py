@@ -90,7 +90,7 @@ def _intersect_rows(
     for i in range(len(which)):
         first, last = extents.offsets[which[i]], extents.offsets[which[i] + 1] - 1
         so_far = matrix[item_at(extents, last) * n_words :]
-        for position in range(first, max(last, first + 1)):
+        for position in range(first, max(last, first + 1)):  # a lone row meets itself
             intersect(so_far[:n_words], matrix[item_at(extents, position) * n_words :], common)
             so_far = common
         end = intents.offsets[i]

@@ -54,11 +54,8 @@ def keep_items(rows: Database, wanted: Int64s, run: Run) -> tuple[Database, Int6
             offsets[start + 1 : stop + 1] += end - rows.offsets[start]
             offsets[n_rows + 1 :][: stop - start] = offsets[start + 1 : stop + 1]
             n_rows += stop - start
-    items = _first(items, offsets[n_rows])
-    offsets, weights = (
-        _first(offsets, n_rows + 1),
-        _first(rows.weights if is_plain else weights, n_rows),
-    )
+    items, offsets = _first(items, offsets[n_rows]), _first(offsets, n_rows + 1)
+    weights = _first(rows.weights if is_plain else weights, n_rows)
     return Database(offsets, items, weights, rows.counts[kept], rows.n), kept
 
 

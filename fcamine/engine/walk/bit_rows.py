@@ -45,7 +45,8 @@ def are_quicker(parent: Node, count: int, n_entries: int) -> bool:
 def reserve(walk: Walk, node: Node) -> None:
     """Give the node room for bit rows, if a middling child would gain by them."""
     size, for_tiles = 64 * len(node.tidset) * _width(node), TILE * _width(node)
-    if not suit(node) or (size > 1 << 20 and node.count < 16 * len(node.tidset)):  # mostly gaps
+    is_wasteful = size > 1 << 20 and node.count < 16 * len(node.tidset)  # large, and mostly gaps
+    if is_wasteful or not suit(node):
         return
     is_gain = are_quicker(node, node.counts[node.stop >> 1], len(node.items) >> 1)
     if is_gain and has_scratch(walk, node, size + for_tiles):
@@ -76,10 +77,16 @@ def _width(node: Node) -> int:
     return whole_blocks((len(node.items) + 63) >> 6)
 
 
+@inline
+def _block_of(position: int) -> int:
+    """The first word of the block in which a row has that entry."""
+    return (position >> 6) & -BLOCK
+
+
 @helper
 def any_holds(walk: Walk, parent: Node, start: int, tidset: Int64s) -> bool:
     """Whether one of the entries from `start` on has all these rows."""
-    width, first, shared = _width(parent), start >> 8 << 2, walk.spare
+    width, first, shared = _width(parent), _block_of(start), walk.spare
     fill(shared[:width], -1)
     for word in range(first, start >> 6):
         shared[word] = 0
@@ -110,7 +117,7 @@ def find_frequent(
     width, planes, n_planes, n_found = _width(parent), walk.spare, 0, 0
     while 1 << n_planes < walk.min_count:
         n_planes += 1
-    initial, last, block = (1 << n_planes) - walk.min_count, n_planes * BLOCK, start >> 8 << 2
+    initial, last, block = (1 << n_planes) - walk.min_count, n_planes * BLOCK, _block_of(start)
     while 64 * block < stop:
         for plane in range(n_planes):
             store(planes, plane * BLOCK, broadcast(-(initial >> plane & 1)))
