@@ -1,4 +1,4 @@
-"""Shapes that the engine was not tuned on, and every interface on a small and a large input."""
+"""Shapes that the public data sets lack, and every interface on a small and a large input."""
 
 from __future__ import annotations
 
