@@ -18,7 +18,7 @@ import pandas as pd
 import pytest
 
 import fcamine as fm
-from fcamine.engine import limits, progress, remote
+from fcamine.engine import limits, progress, remote, search
 from tests.strategies import PAPER, random_rows
 from tests.test_itemsets import MINERS
 
@@ -50,6 +50,15 @@ def test_a_runaway_result_is_refused_and_the_next_call_works(call, n_jobs):
         call(RUNAWAY, min_count=30, max_memory=3_000_000, n_jobs=n_jobs)
     assert len(call(PAPER, min_count=2)) > 0
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("fcamine")]
+
+
+def test_many_threads_do_not_use_up_the_memory_of_a_small_result():
+    """Each thread's scratch grows with the data, so fewer threads search."""
+    cells = np.random.default_rng(0).integers(0, 256, (400_000, 150), np.uint8) < 20
+    data = fm.Transactions.from_onehot(cells)
+    assert len(data.codes) > search.MANY
+    found = fm.closed_itemsets(data, min_count=2000, n_jobs=64, max_memory=70_000_000)
+    assert len(found) == 150 + 150 * 149 // 2
 
 
 def test_a_stream_may_be_larger_than_max_memory():

@@ -70,7 +70,14 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
         if run.n_jobs > 1:
             break
     if tasks:
-        yield from _share(tasks, run.n_jobs, on_thread, on_thread, run)
+        yield from _share(tasks, _n_affordable(n_cells, run), on_thread, on_thread, run)
+
+
+def _n_affordable(n_cells: int, run: Run) -> int:
+    """The threads whose scratch fits in the budget. Each may need as much as the data's cells."""
+    if n_cells < MANY:
+        return run.n_jobs
+    return max(1, min(run.n_jobs, (run.max_memory - run.used) // (4 * n_cells)))
 
 
 def n_tasks_for(n_workers: int) -> int:
