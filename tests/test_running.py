@@ -4,6 +4,7 @@ import contextlib
 import io
 import multiprocessing
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -242,6 +243,22 @@ def test_dask_gives_the_same_rows_even_if_a_worker_dies(monkeypatch):
         monkeypatch.setattr(client, "submit", counted)
         assert fm.closed_itemsets(DATA, min_count=40, executor=client).equals(expected)
     assert len(calls) > 4
+
+
+@pytest.mark.usefixtures("short_turns")
+def test_a_pools_answers_are_too_short_to_be_cut_off(monkeypatch):
+    """A pipe takes 512 bytes in one piece on any system."""
+    take_turn, answers = remote._take_turn, []
+
+    def noted(*args):
+        answers.append(answer := take_turn(*args))
+        return answer
+
+    monkeypatch.setattr(remote, "_take_turn", noted)
+    with ThreadPoolExecutor(2) as pool:
+        assert len(fm.closed_itemsets(DATA, min_count=40, executor=pool)) > 10_000
+    assert 0 < max(len(pickle.dumps(answer)) for answer in answers) < 300
+    assert not answers[0].parent.exists()
 
 
 def test_a_lattice_outlives_its_executor():

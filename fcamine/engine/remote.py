@@ -3,6 +3,9 @@
 A task travels as its place in the tree. The worker rebuilds that place, walks for a while, and
 sends back its rows and the place that it reached. Nothing else lives on a worker, so a task whose
 worker dies is simply done again.
+
+A process pool's workers answer in files. A worker that died halfway through a long answer in the
+pool's pipe would leave the pool waiting for the rest forever.
 """
 
 from __future__ import annotations
@@ -32,6 +35,8 @@ LOST = BrokenExecutor, CancelledError
 SHORTEST_TURN, LONGEST_TURN = 0.005, 0.25
 """Seconds. Turns start short, so that the first tasks come back to be split."""
 
+Answer = tuple[Chunk, Ranges]
+
 
 @dataclass(frozen=True)
 class _Shipment:
@@ -59,9 +64,8 @@ class Crew(ExitStack):
             executor = executor.get_executor(pure=False)
         else:
             size = getattr(executor, "_max_workers", run.n_jobs)
-            path = Path(self.enter_context(tempfile.TemporaryDirectory())) / "search.pickle"
-            path.write_bytes(pickle.dumps(content))
-            shipment = replace(shipment, content=path)
+            folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)  # late answers
+            shipment = replace(shipment, content=_filed(content, Path(self.enter_context(folder))))
         self.size: int = run.resources.n_jobs or size
         self._executor, self._shipment, self._started = executor, shipment, time.monotonic()
         self._pending: set[Future[Any]] = set()
@@ -72,10 +76,12 @@ class Crew(ExitStack):
         """Like `Search.work`, this updates the task before the future is done."""
         outer: Future[Chunk] = Future()
 
-        def pass_on(inner: Future[tuple[Chunk, Ranges]]) -> None:
+        def pass_on(inner: Future[Answer | Path]) -> None:
             self._pending.discard(inner)
             try:
-                chunk, task.ranges = inner.result()
+                chunk, task.ranges = _opened(answer := inner.result())
+                if isinstance(answer, Path):
+                    answer.unlink()
             except BaseException as error:
                 outer.set_exception(error)
             else:
@@ -92,13 +98,23 @@ class Crew(ExitStack):
         return outer
 
 
+def _filed(content: Any, folder: Path) -> Path:
+    path = folder / f"{uuid.uuid4().hex}.pickle"
+    with path.open("wb") as file:
+        pickle.dump(content, file, pickle.HIGHEST_PROTOCOL)
+    return path
+
+
+def _opened(content: Any) -> Any:
+    return pickle.loads(content.read_bytes()) if isinstance(content, Path) else content
+
+
 @functools.lru_cache(maxsize=2)
 def _unpack(shipment: _Shipment) -> Search:
-    content = shipment.content
-    return Search(*(pickle.loads(content.read_bytes()) if isinstance(content, Path) else content))
+    return Search(*_opened(shipment.content))
 
 
-def _take_turn(shipment: _Shipment, ranges: Ranges, seconds: float) -> tuple[Chunk, Ranges]:
+def _take_turn(shipment: _Shipment, ranges: Ranges, seconds: float) -> Answer | Path:
     job, task = _unpack(shipment), Task(list(ranges))
     chunks = [job.work(task, SHORT_SLICE)]
     deadline = time.monotonic() + seconds
@@ -106,4 +122,5 @@ def _take_turn(shipment: _Shipment, ranges: Ranges, seconds: float) -> tuple[Chu
         chunks.append(job.work(task, 4 * SHORT_SLICE))
     job.release(task)
     sets, *numbers = zip(*chunks, strict=True)
-    return Chunk(concatenate(sets), *map(np.concatenate, numbers)), task.ranges
+    answer = Chunk(concatenate(sets), *map(np.concatenate, numbers)), task.ranges
+    return _filed(answer, shipment.content.parent) if isinstance(shipment.content, Path) else answer
