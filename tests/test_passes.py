@@ -36,7 +36,6 @@ def test_parts_cover_a_range_in_order(size, phase):
     for parts in (
         phase.map_range(range, size, 3),
         phase.map_range(range, size, 3, 100, effort_before=np.square),
-        phase.map_in_turn(range, size, 3),
         phase.map_evenly(range, size, size),
     ):
         assert list(itertools.chain(*parts)) == list(range(size))

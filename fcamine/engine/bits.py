@@ -280,12 +280,6 @@ def claim_pair(context: Any, builder: Any, span: Any, index: Any, value: Any) ->
     return builder.extract_value(builder.cmpxchg(pointer, I64(0), value, "seq_cst"), 1)
 
 
-@_instruction(types.none)
-def fence(context: Any, builder: Any) -> None:
-    """No earlier load passes a later one, and no later store an earlier one."""
-    builder.fence("acq_rel")
-
-
 def _define_operator(function: Any, instruction: str) -> None:
     pairs = (_block, _block), (_lanes, _lanes)
     typing_rule(function)(lambda *args: args[0](*args) if args in pairs else None)

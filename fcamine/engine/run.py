@@ -28,7 +28,7 @@ MANY = 1 << 22
 LIGHT = 1 << 16
 """The least part of a pass that takes a few nanoseconds for each element."""
 _SURELY_FREE = 32 << 20
-_PIECES_PER_THREAD, _TURNS_PER_THREAD = 4, 16
+_PIECES_PER_THREAD = 4
 
 
 @dataclass(frozen=True)
@@ -135,18 +135,16 @@ class Run:
             except Empty:
                 continue
 
-    def each(
-        self, function: Callable[[Any], T], pieces: Sequence[Any], in_turn: bool = False
-    ) -> list[T]:
+    def each(self, function: Callable[[Any], T], pieces: Sequence[Any]) -> list[T]:
         """Call `function` on each piece, on this thread and others. The results keep the order.
 
         Each thread starts on a block of neighbouring pieces, and then helps with the longest block.
-        That keeps the threads off each other's memory pages. With `in_turn`, all share one block.
+        That keeps the threads off each other's memory pages.
         """
         n_threads = min(self._n_threads, len(pieces)) if len(pieces) > 1 else 1
         if n_threads == 1:
             return [function(piece) for piece in pieces]
-        ends = itertools.pairwise(_cuts(len(pieces), 1 if in_turn else n_threads))
+        ends = itertools.pairwise(_cuts(len(pieces), n_threads))
         blocks, results = [deque(range(start, stop)) for start, stop in ends], {}
 
         def take(own: deque[int]) -> int | None:
@@ -165,7 +163,7 @@ class Run:
 
         self._is_sharing = True
         try:
-            others = [self.pool.submit(work, blocks[i % len(blocks)]) for i in range(1, n_threads)]
+            others = [self.pool.submit(work, block) for block in blocks[1:]]
             work(blocks[0])
             self._results([other for other in others if not other.cancel()])
         finally:
@@ -213,14 +211,6 @@ class Run:
         if size > 16 * least * n_parts and self._n_threads > 1:  # even a quarter part is long
             cuts = _tapered(cuts, self.n_jobs)
         return self._between(function, cuts)
-
-    def map_in_turn(self, function: Callable[[int, int], T], size: int, least: int) -> list[T]:
-        """As `map_range`, in many parts. The threads stay close to each other."""
-        if size < 2 * least or self._n_threads == 1:
-            return self.map_range(function, size, least)
-        n_parts = min(size // least, _TURNS_PER_THREAD * self.n_jobs)
-        parts = list(itertools.pairwise(_cuts(size, n_parts)))
-        return self.each(lambda part: function(*part), parts, in_turn=True)
 
     def map_evenly(self, function: Callable[[int, int], T], size: int, effort: int) -> list[T]:
         """As `map_range` with one part for each thread, for a pass over `effort` elements."""

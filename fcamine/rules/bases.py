@@ -9,7 +9,7 @@ import numpy as np
 
 from fcamine.engine.miners import FREQUENT, Query, mine
 from fcamine.engine.rules.closures import Closures, build_closures
-from fcamine.engine.rules.consequents import ConsequentCounter, empty_lines
+from fcamine.engine.rules.consequents import ConsequentCounter
 from fcamine.engine.rules.descent import Descender, Descent
 from fcamine.engine.rules.expansion import expand
 from fcamine.engine.rules.index import Index, build_index, least_subset_counts
@@ -109,7 +109,7 @@ def lattice_basis(iceberg: Iceberg, options: RuleOptions, run: Run) -> Basis:
             iceberg, antecedents.counts, smaller, options.min_confidence
         )
     concepts, closures = iceberg.concepts, _closures(iceberg, run)
-    counter = ConsequentCounter(closures, antecedents.sets, empty_lines(len(concepts.counts)))
+    counter = ConsequentCounter(closures, antecedents.sets)
     descender = Descender(descent)
 
     def walk(start: int, stop: int) -> Iterator[Pairs]:

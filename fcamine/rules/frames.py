@@ -69,8 +69,7 @@ def _collect(basis: Basis, options: RuleOptions, n: int, run: Run) -> Pairs:
             run.charge(cost * len(pairs.unions) + n_bytes, len(pairs.unions))
         return pile
 
-    # Neighbouring concepts share consequents, so threads that stay close fill the cache together.
-    piles = run.map_in_turn(collect, len(basis.unions.counts), least=1024)
+    piles = run.map_range(collect, len(basis.unions.counts), least=1024)
     run.charge(-sum(for_itemsets))  # they are charged again as they are written
     return ranker.rank(piles, n, run)
 

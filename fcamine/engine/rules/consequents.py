@@ -2,9 +2,6 @@
 
 Many rules share a consequent. Its signature is the difference of two others, and where that tells
 all of its items, the cache can answer exactly without the set being written out.
-
-All threads share the cache, so a line has a version, which is odd while a thread writes. What was
-read counts only if the version was even, and the same before and after.
 """
 
 from __future__ import annotations
@@ -17,9 +14,7 @@ from fcamine.engine.bits import (
     BLOCK,
     GOLDEN,
     broadcast,
-    claim,
     equal,
-    fence,
     load,
     popcounts,
     prefetch,
@@ -40,12 +35,10 @@ from fcamine.engine.rules.closures import (
 from fcamine.engine.rules.differences import differences
 from fcamine.engine.rules.pairs import BATCH_SIZE, Pairs
 from fcamine.engine.sets import Sets
-from fcamine.engine.structs import Int32s, Int64s, Struct, aligned, blank
+from fcamine.engine.structs import Int64s, Struct, aligned, blank
 
 _LINE = 8
-"""Words in a line of the cache: a signature, a count and a version."""
-_COUNT, _VERSION = BLOCK, 2 * (BLOCK + 1)
-"""Where those lie, in words and in 32-bit lanes."""
+"""Words in a line of the cache: a signature, and then a count."""
 _MOST_LINE_BITS = 17
 _AHEAD = 12
 FEWEST_PAIRS = 512
@@ -54,8 +47,6 @@ FEWEST_PAIRS = 512
 
 class _Cache(Struct):
     lines: Int64s
-    lanes: Int32s
-    """The same memory."""
     shift: int
     exact: Int64s
     """The bits of a signature that stand for one item only."""
@@ -67,23 +58,18 @@ class _Cache(Struct):
     missed_unions: Int64s
 
 
-def empty_lines(n_concepts: int) -> Int64s:
-    n_lines = 1 << min((4 * n_concepts).bit_length(), _MOST_LINE_BITS)
-    return aligned(blank(_LINE * (2 + n_lines), np.int64, np.zeros))[: _LINE * (1 + n_lines)]
-
-
 class ConsequentCounter(threading.local):
-    """Each thread has its own buffers."""
+    """Each thread has its own cache, since a line cannot be read or written in one step."""
 
-    def __init__(self, closures: Closures, antecedents: Sets, lines: Int64s) -> None:
+    def __init__(self, closures: Closures, antecedents: Sets) -> None:
         self._closures, self._antecedents = closures, antecedents
         self._probe = new_probe(closures)
         n_items = len(closures.item_keys)
         n_exact = SIGNATURE_BITS if n_items <= SIGNATURE_BITS else OWN_BITS
+        n_bits = min((4 * len(closures.counts)).bit_length(), _MOST_LINE_BITS)
         self._cache = cache = _Cache(
-            lines=lines,
-            lanes=lines.view(np.int32),
-            shift=65 - (len(lines) // _LINE).bit_length(),
+            lines=aligned(blank(_LINE * (2 + (1 << n_bits)), np.int64, np.zeros)),
+            shift=64 - n_bits,
             exact=np.where(np.arange(BLOCK) * 64 < n_exact, -1, 0),
             signatures=np.empty(BATCH_SIZE * BLOCK, np.int64),
         )
@@ -130,15 +116,11 @@ def _recall(
     for i in range(len(rows)):
         prefetch(cache.lines, cache.places[min(i + _AHEAD, len(rows) - 1)])
         place = cache.places[i]
-        version = cache.lanes[2 * place + _VERSION]
-        fence()
         same = sign_bits(equal(load(cache.lines, place), load(cache.signatures, i * BLOCK)))
-        counts[i] = cache.lines[place + _COUNT]
-        fence()
-        is_whole = cache.lanes[2 * place + _VERSION] == version & ~1
+        counts[i] = cache.lines[place + BLOCK]
         cache.missed[n_missed] = i
         cache.missed_rows[n_missed], cache.missed_unions[n_missed] = rows[i], unions[i]
-        n_missed += not (is_whole & (same == (1 << BLOCK) - 1) & (counts[i] > 0))
+        n_missed += (same != (1 << BLOCK) - 1) | (counts[i] == 0)
     return n_missed
 
 
@@ -149,10 +131,6 @@ def _remember(cache: _Cache, closures: Closures, found: Int64s, counts: Int64s) 
     for i in range(len(found)):
         counts[missed[i]] = closures.counts[found[i]]
         place = cache.places[missed[i]]
-        version = cache.lanes[2 * place + _VERSION] & ~1
-        if place and claim(cache.lanes, 2 * place + _VERSION, version, version + 1):
-            fence()
+        if place:
             store(cache.lines, place, load(cache.signatures, missed[i] * BLOCK))
-            cache.lines[place + _COUNT] = counts[missed[i]]
-            fence()
-            cache.lanes[2 * place + _VERSION] = version + 2
+            cache.lines[place + BLOCK] = counts[missed[i]]
