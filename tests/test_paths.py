@@ -63,6 +63,10 @@ def tiny_buffers(monkeypatch):
     monkeypatch.setattr(transversals, "FIRST_SCRATCH", 1)
 
 
+def repeated(rows, weights):
+    return [row for row, weight in zip(rows, weights, strict=True) for _ in range(weight)]
+
+
 def check_closed_by_counting(rows, frame, min_count):
     """Where the naive module is too slow: the sets are closed, and hold each frequent closure."""
     items = sorted(naive.all_items(rows))
@@ -169,7 +173,7 @@ def test_wide_data_by_folding_and_over_rows(seed, over_rows, monkeypatch):
     monkeypatch.setattr(by_rows, "ITEMS_PER_ROW", 1)
     weights = [1 + (seed * row) % 3 for row in range(9)]
     distinct = [*random_rows(seed, 8, 150, 0.4), frozenset([0] * (seed % 2))]
-    rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
+    rows = repeated(distinct, weights)
     data, min_count = fm.Transactions.from_baskets(distinct, weights=weights), 1 + seed % 3
     expected = naive.closed(rows, min_count)
 
@@ -314,7 +318,7 @@ def test_a_root_that_shares_the_data_keeps_its_weights(miner, definition, monkey
     monkeypatch.setattr(search, "LARGE", 1)
     distinct = random_rows(4, 120, 130, 0.02)
     weights = [1 + row % 3 for row in range(120)]
-    rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
+    rows = repeated(distinct, weights)
     data = fm.Transactions.from_baskets(distinct, weights=weights)
     assert as_family(miner(data, min_count=3)) == naive.non_empty(definition(rows, 3))
 
@@ -326,7 +330,7 @@ def test_sparse_rows_in_many_bands(density, most_weight, tiny_buffers):
         row | {0} if i % 3 else row for i, row in enumerate(random_rows(7, 900, 400, density))
     ]
     weights = [1 + row % most_weight for row in range(900)]
-    rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
+    rows = repeated(distinct, weights)
     closed = fm.closed_itemsets(
         fm.Transactions.from_baskets(distinct, weights=weights), min_count=4
     )
@@ -345,7 +349,7 @@ def test_bit_rows_at_block_edges_and_powers_of_two(n_items, min_count, most_weig
         for i, row in enumerate(random_rows(n_items, 100, n_items - 10, 0.12))
     ]
     weights = [1 + row % most_weight for row in range(len(distinct))]
-    rows = [row for row, weight in zip(distinct, weights, strict=True) for _ in range(weight)]
+    rows = repeated(distinct, weights)
     data = fm.Transactions.from_baskets(distinct, weights=weights)
     closed = fm.closed_itemsets(data, min_count=min_count)
     check_closed_by_counting(rows, closed, min_count)
