@@ -338,6 +338,36 @@ def test_sparse_rows_in_many_bands(density, most_weight, tiny_buffers):
     check_closed_by_counting(rows, closed, 4)
 
 
+def skewed_rows(n_rows):
+    """Four common items and 200 rare ones. Item -1 is in all rows with 1 and 2, and -2 in nearly
+    all with 0 and 3: the one row that lacks it comes last."""
+    rng = np.random.default_rng(n_rows)
+    cells = rng.random((n_rows, 204)) < np.append([0.5, 0.4, 0.35, 0.3], np.full(200, 0.006))
+    rows = [frozenset(np.flatnonzero(row).tolist()) for row in cells]
+    rows = [row | {-1} if row >= {1, 2} else row for row in rows]
+    return [row | {-2} if row >= {0, 3} else row for row in rows] + [frozenset([0, 3])]
+
+
+@pytest.mark.parametrize("most_weight", [1, 3])
+@pytest.mark.parametrize("in_bands", [False, True])
+def test_thinned_rows_keep_counts_and_closures(most_weight, in_bands, request):
+    if in_bands:
+        request.getfixturevalue("tiny_buffers")
+    distinct, min_count = skewed_rows(10_000), 20 * most_weight
+    weights = [1 + row % most_weight for row in range(len(distinct))]
+    rows = repeated(distinct, weights)
+    data = fm.Transactions.from_baskets(distinct, weights=weights)
+    closed = fm.closed_itemsets(data, min_count=min_count)
+    check_closed_by_counting(rows, closed, min_count)
+    assert fm.closed_itemsets(data, min_count=min_count, algorithm="charm").equals(closed)
+    check_miners_agree(data, min_count)
+    counts = Counter(subset for row in rows for subset in naive.subsets(row) if subset)
+    frequent = {itemset: count for itemset, count in counts.items() if count >= min_count}
+    assert as_family(fm.frequent_itemsets(data, min_count=min_count)) == frequent
+    rare = as_family(fm.minimal_rare_itemsets(data, min_count=min_count))
+    assert rare == {itemset: counts[itemset] for itemset in rare}
+
+
 @pytest.mark.parametrize("most_weight", [1, 6])
 @pytest.mark.parametrize(
     ("n_items", "min_count"), [(66, 4), (129, 1), (256, 4), (257, 5), (320, 7), (520, 16)]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from fcamine.engine.jit import inline
 from fcamine.engine.sets import put_item
-from fcamine.engine.walk import charm, counting, covers, cube, lcm, talky_g
-from fcamine.engine.walk.deliver import deliver
+from fcamine.engine.walk import charm, counting, covers, cube, lcm, talky_g, thinning
+from fcamine.engine.walk.deliver import deliver, open_rows
 from fcamine.engine.walk.tree import (
     BLOCKS,
     CHARM,
@@ -19,6 +19,7 @@ from fcamine.engine.walk.tree import (
     Node,
     Walk,
     closure_key,
+    counts_barred,
     has_scratch,
 )
 
@@ -32,6 +33,11 @@ def expand(walk: Walk, miner: int, parent: Node, position: int, node: Node, layo
     """
     ahead, behind, n_ahead, n_behind = walk.ahead, walk.behind, 0, 0
     if layout == SPARSE:
+        open_rows(walk, parent, position)
+        if not counts_barred(miner) and thinning.suits(walk, parent, position):
+            thinning.thin_out(walk, parent, position, node)
+            if walk.wanted:
+                return False
         n_ahead, n_behind = deliver(walk, parent, position, node.count)
     elif layout == BLOCKS and not has_scratch(walk, node, len(parent.tidset)):
         return False

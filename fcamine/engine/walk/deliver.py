@@ -36,17 +36,29 @@ def band_size(n_cells: int, n_items: int) -> int:
 
 
 @inline
-def rows_of(parent: Node, position: int) -> Int32s:
+def open_rows(walk: Walk, parent: Node, position: int) -> None:
+    """Start on the child at `position`. The band still tells which tallies the last one used."""
+    _clear_tallies(walk)
     starts = parent.occurrence_starts
-    return parent.occurrences[starts[position] : starts[position + 1]]
+    walk.rows = parent.occurrences[starts[position] : starts[position + 1]]
+    walk.weights, walk.n_gathered = parent.weights[:0], 0
+
+
+@inline
+def weight_of(walk: Walk, parent: Node, i: int, count: int) -> int:
+    """The weight of one of the child's rows, which weigh `count` in all."""
+    if count == len(walk.rows):
+        return 1
+    return walk.weights[i] if len(walk.weights) else parent.weights[walk.rows[i]]
 
 
 @helper
-def gather(walk: Walk, parent: Node, rows: Int32s, first: int) -> tuple[int, int]:
+def gather(walk: Walk, parent: Node, first: int) -> tuple[int, int]:
     """Copy a band of rows into one flat list, noting each cell's row. Returns where both end.
 
     A loop over each short row would lose more to its unpredictable end than to its cells.
     """
+    rows = walk.rows
     if first == 0 and walk.n_gathered:
         return len(rows), walk.n_gathered
     if len(parent.cells) < (LANES - 1) * len(parent.weights):
@@ -92,21 +104,19 @@ def deliver(walk: Walk, parent: Node, position: int, count: int) -> tuple[int, i
     64 or less each row adds bits of its own, so a tally is a whole column.
     """
     tally, band, owners, shares = walk.tally, walk.band, walk.owners, walk.shares
-    _clear_tallies(walk)
-    rows, n_entries = rows_of(parent, position), len(parent.items)
-    first = walk.n_gathered = 0
+    rows, n_entries, first = walk.rows, len(parent.items), 0
     if walk.depth == 0 and count > 64:  # the root has the counts of the data
         for i in range(n_entries):
             tally[i] = parent.counts[i]
         first = len(rows)
     while first < len(rows):
-        last, n_cells = gather(walk, parent, rows, first)
+        last, n_cells = gather(walk, parent, first)
         is_few = 2 * n_cells < n_entries and last - first == len(rows)
         if count == len(rows) and count > 64 and not is_few:
             for cell in range(n_cells):
                 tally[band[cell]] += 1
         else:
-            _set_shares(walk, parent, rows, first, last, count)
+            _set_shares(walk, parent, first, last, count)
             if is_few:
                 return _tally_few(walk, position, count, n_cells)
             for cell in range(n_cells):
@@ -128,14 +138,15 @@ def _clear_tallies(walk: Walk) -> None:
         fill(tally[: -walk.n_touched], 0)
     for i in range(walk.n_touched):
         tally[band[i]] = 0
+    walk.n_touched = 0
 
 
 @inline
-def _set_shares(walk: Walk, parent: Node, rows: Int32s, first: int, last: int, count: int) -> None:
+def _set_shares(walk: Walk, parent: Node, first: int, last: int, count: int) -> None:
     """What each row of the band adds to a tally: its weight, or that many new bits."""
     shares, n_bits, i = walk.shares, walk.n_bits * (first > 0), first
     while i < last:
-        weight = 1 if count == len(rows) else parent.weights[rows[i]]
+        weight = weight_of(walk, parent, i, count)
         shares[i - first] = shift_right(-1, 64 - weight) << n_bits if count <= 64 else weight
         n_bits += weight
         i += 1

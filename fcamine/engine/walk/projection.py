@@ -15,13 +15,11 @@ from fcamine.engine.bits import (
 )
 from fcamine.engine.columns import N_POWERS, count_powers, lay_out, words_needed
 from fcamine.engine.jit import helper, inline
-from fcamine.engine.structs import Int32s
+from fcamine.engine.structs import Int64s
 from fcamine.engine.walk import bit_rows, reduction
-from fcamine.engine.walk.deliver import STRIDE, gather, rows_of
+from fcamine.engine.walk.deliver import STRIDE, gather, weight_of
 from fcamine.engine.walk.tree import (
     BLOCKS,
-    COVERS,
-    MAXIMAL,
     RARE,
     SPARSE,
     WORD,
@@ -30,6 +28,7 @@ from fcamine.engine.walk.tree import (
     as_int32s,
     carve,
     carve_int32s,
+    counts_barred,
     has_scratch,
 )
 
@@ -38,24 +37,24 @@ _N_SPARE = 8
 
 
 @inline
-def project(walk: Walk, miner: int, parent: Node, position: int, node: Node, n_tabled: int) -> None:
+def project(walk: Walk, miner: int, parent: Node, node: Node, n_tabled: int) -> None:
     """`n_tabled` children need no columns of their own."""
     may_skip = miner != RARE  # which needs the counts of the infrequent entries too
     node.layout, node.bit_rows, forecast = parent.layout, walk.scratch[:0], parent.last_subtree
     if parent.layout == SPARSE:
-        _from_sparse(walk, parent, position, node, may_skip)
+        _from_sparse(walk, parent, node, may_skip)
         forecast = 1 << min(node.stop, 40)
     elif parent.layout == BLOCKS:
         node.shifts, node.matrix = parent.shifts, parent.matrix
     if node.layout == BLOCKS and not walk.wanted and node.stop > 2:
-        _shorten(walk, node, forecast, n_tabled, miner == MAXIMAL or miner == COVERS)
+        _shorten(walk, node, forecast, n_tabled, counts_barred(miner))
         if may_skip and node.layout == BLOCKS and not walk.wanted:
             bit_rows.reserve(walk, node)
 
 
 @inline
-def _shorten(walk: Walk, node: Node, forecast: int, n_tabled: int, counts_barred: bool) -> None:
-    """Reduce the columns, if the subtree will repay it. Some miners need the barred counts."""
+def _shorten(walk: Walk, node: Node, forecast: int, n_tabled: int, keeps_barred: bool) -> None:
+    """Reduce the columns, if the subtree will repay it."""
     n_words = len(node.tidset)
     if node.stop <= n_tabled and n_words <= 1 << node.stop:
         return
@@ -64,13 +63,13 @@ def _shorten(walk: Walk, node: Node, forecast: int, n_tabled: int, counts_barred
     elif n_words > 2 * BLOCK and node.stop > 4 and forecast > 30:
         n_rows = reduction.n_rows_of(node)
         if forecast * (n_words - 2 * BLOCK) > 5 * (n_rows + 4 * n_words):
-            reduction.merge(walk, node, n_rows, len(node.items) if counts_barred else node.stop)
+            reduction.merge(walk, node, n_rows, len(node.items) if keeps_barred else node.stop)
 
 
 @helper
-def _from_sparse(walk: Walk, parent: Node, position: int, node: Node, may_skip: bool) -> None:
+def _from_sparse(walk: Walk, parent: Node, node: Node, may_skip: bool) -> None:
     """So far the node's columns are the positions of its entries in the parent."""
-    rows, columns = rows_of(parent, position), node.columns
+    rows, columns = walk.rows, node.columns
     as_bits = _is_dense(node, len(rows), may_skip)
     if as_bits and node.count <= 64:
         node.layout, node.word = WORD, shift_right(-1, 64 - node.count)
@@ -92,9 +91,9 @@ def _from_sparse(walk: Walk, parent: Node, position: int, node: Node, may_skip: 
     for i in range(len(node.items)):
         slots[columns[i]] = i
     if as_bits:
-        _pack_rows(walk, parent, rows, node)
+        _pack_rows(walk, parent, node)
     else:
-        _copy_rows(walk, parent, rows, node)
+        _copy_rows(walk, parent, node)
 
 
 @inline
@@ -121,8 +120,8 @@ def _is_dense(node: Node, n_rows: int, may_skip: bool) -> bool:
 
 
 @helper
-def _copy_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
-    slots, n_entries, n_cells = walk.slots, len(node.items), 1
+def _copy_rows(walk: Walk, parent: Node, node: Node) -> None:
+    rows, slots, n_entries, n_cells = walk.rows, walk.slots, len(node.items), 1
     for i in range(n_entries):
         n_cells += min(node.counts[i], len(rows))
     if not has_scratch(walk, node, 2 * len(rows) + n_entries + 3 * (n_cells + STRIDE) // 2):
@@ -135,7 +134,7 @@ def _copy_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
     band, owners = walk.band, walk.owners
     starts[0] = first = end = 0
     while first < len(rows):
-        last, n_gathered = gather(walk, parent, rows, first)
+        last, n_gathered = gather(walk, parent, first)
         for cell in range(n_gathered):
             slot, row = slots[band[cell]], first + owners[cell]
             cells[end], cell_rows[end] = slot, row
@@ -143,7 +142,7 @@ def _copy_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
             starts[row + 1] = end
         first = last
     for i in range(len(rows)):
-        weights[i] = 1 if node.count == len(rows) else parent.weights[rows[i]]
+        weights[i] = weight_of(walk, parent, i, node.count)
 
     # A counting sort by entry. `ends[p + 1]` moves from the start of p's rows to their end.
     fill(ends, 0)
@@ -162,17 +161,18 @@ def _copy_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
 
 
 @helper
-def _pack_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
-    slots, n_entries = walk.slots, len(node.items)
+def _pack_rows(walk: Walk, parent: Node, node: Node) -> None:
+    rows, slots, n_entries = walk.rows, walk.slots, len(node.items)
     if not has_scratch(walk, node, N_POWERS):
         return
     places = carve(walk, node, N_POWERS)
     fill(places, 0)
-    if node.count == len(rows):
-        places[0] = len(rows)
-    else:
+    is_weighted = node.count > len(rows)
+    if is_weighted:
         for i in range(len(rows)):
-            count_powers(parent.weights[rows[i]], places)
+            count_powers(weight_of(walk, parent, i, node.count), places)
+    else:
+        places[0] = len(rows)
     n_words = words_needed(places)
     if not has_scratch(walk, node, (n_entries + _N_SPARE + 2) * n_words):
         # Were the merge that follows to lack scratch too, all rows would be packed once more.
@@ -184,24 +184,35 @@ def _pack_rows(walk: Walk, parent: Node, rows: Int32s, node: Node) -> None:
     lay_out(places, shifts, tidset)
     fill(matrix, 0)
 
-    band, owners, first = walk.band, walk.owners, 0
-    while first < len(rows) and node.count == len(rows):
-        last, n_cells = gather(walk, parent, rows, first)
+    band, owners, row_places, first = walk.band, walk.owners, walk.shares, 0
+    while first < len(rows):
+        last, n_cells = gather(walk, parent, first)
+        for i in range(first, last if is_weighted else first):
+            weight = weight_of(walk, parent, i, node.count)
+            row_places[i - first] = _take_place(places, weight)
+            while weight & (weight - 1):  # most rows have one power of two
+                weight &= weight - 1
+                place, row = _take_place(places, weight), rows[i]
+                for cell in range(parent.row_starts[row], parent.row_starts[row + 1]):
+                    _set_bit(matrix, slots[parent.cells[cell]] * n_words, place)
         for cell in range(n_cells):
-            place = first + owners[cell]
-            matrix[slots[band[cell]] * n_words + (place >> 6)] |= 1 << (place & 63)
+            place = row_places[owners[cell]] if is_weighted else first + owners[cell]
+            _set_bit(matrix, slots[band[cell]] * n_words, place)
         first = last
-    starts, cells = parent.row_starts, parent.cells
-    for i in range(first, len(rows)):
-        weight = parent.weights[rows[i]]
-        while weight:
-            place = places[lowest_bit(weight)]
-            places[lowest_bit(weight)] = place + 1
-            words, bit = matrix[place >> 6 :], 1 << (place & 63)
-            for cell in range(starts[rows[i]], starts[rows[i] + 1]):
-                words[slots[cells[cell]] * n_words] |= bit
-            weight &= weight - 1
 
     for i in range(n_entries):
         node.columns[i] = i * n_words
     node.layout, node.shifts, node.tidset, node.matrix = BLOCKS, shifts, tidset, matrix
+
+
+@inline
+def _take_place(places: Int64s, weight: int) -> int:
+    """The next free bit among the rows of the weight's lowest power of two."""
+    place = places[lowest_bit(weight)]
+    places[lowest_bit(weight)] = place + 1
+    return place
+
+
+@inline
+def _set_bit(matrix: Int64s, column: int, place: int) -> None:
+    matrix[column + (place >> 6)] |= 1 << (place & 63)

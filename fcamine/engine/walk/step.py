@@ -111,7 +111,7 @@ def _visit(walk: Walk, miner: int, parent: Node, position: int, node: Node) -> b
         return False
     if node.stop:
         n_tabled = cube.n_frozen(node) if cube.is_used_by(miner) else 0
-        project(walk, miner, parent, position, node, n_tabled)
+        project(walk, miner, parent, node, n_tabled)
         if walk.wanted:
             return False
 

@@ -127,6 +127,9 @@ class Walk(Struct):
     """The words of scratch that the step at hand lacks, or 0."""
 
     # For the step at hand, by position in the parent
+    rows: Int32s
+    weights: Int64s
+    """The child's rows in a sparse parent, and their new weights if they were thinned out."""
     tally: Int64s
     band_size: int
     band: Int32s
@@ -158,6 +161,12 @@ class Walk(Struct):
 
 
 as_int32s = reinterpreter(Int32s)
+
+
+@inline
+def counts_barred(miner: int) -> bool:
+    """Whether a miner needs the counts of the barred items, which a reduction would lose."""
+    return miner == MAXIMAL or miner == COVERS
 
 
 @inline
