@@ -25,6 +25,8 @@ Int64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Int32 = typing.Annotated[int, np.int32]
 
+GAP = 128
+"""Unused bytes after a small piece of state, lest two threads' pieces share a cache line."""
 _HUGE_PAGE = 1 << 21
 _NO_BYTES = ctypes.c_char * 0
 _put_span = struct.Struct("2q").pack_into
@@ -49,8 +51,9 @@ class Struct:
         hints = typing.get_type_hints(cls, include_extras=True)
         cls._fields = {name: numba_type(hints[name]) for name in cls.__annotations__}
         members = [(name, _c_type(kind)) for name, kind in cls._fields.items()]
+        cls._dtype = np.dtype(type(cls.__name__, (ctypes.Structure,), {"_fields_": members}))
+        members.append(("_gap", ctypes.c_char * GAP))
         cls._c_type = type(cls.__name__, (ctypes.Structure,), {"_fields_": members})
-        cls._dtype = np.dtype(cls._c_type)
         cls._spans = {}
         for name, kind in cls._fields.items():
             if isinstance(kind, SpanType):
@@ -83,8 +86,8 @@ class Struct:
 
     def allot(self, **sizes: int) -> None:
         """Give memory, all in one piece, to arrays of numbers that only kernels use."""
-        self.__dict__["_allotted"] = words = np.empty(sum(sizes.values()), np.int64)
-        memory, start = self.__dict__["_memory"], _start(words)
+        self.__dict__["_allotted"] = words = np.empty(sum(sizes.values()) + GAP // 4, np.int64)
+        memory, start = self.__dict__["_memory"], _start(words) + GAP
         for name, size in sizes.items():
             _put_span(memory, self._spans[name][1], start, size)
             start += 8 * size
@@ -118,7 +121,7 @@ def table(cls: type[Struct], shape: Any, allocate: Callable[..., Any] = np.empty
 
 def record(row: Struct) -> Any:
     """The struct as a row for a table. It must be kept alive for as long as that row is used."""
-    return np.frombuffer(row.__dict__["_memory"], row._dtype)[0]
+    return np.frombuffer(row.__dict__["_memory"], row._dtype, 1)[0]
 
 
 def blank(size: int, dtype: Any = np.int64, allocate: Callable[..., Any] = np.empty) -> Any:

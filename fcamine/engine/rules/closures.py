@@ -74,8 +74,9 @@ def build_closures(
 
 
 def new_probe(closures: Closures) -> Probe:
-    marks = np.zeros(len(closures.item_keys), np.int64)
-    return Probe(closures=closures, signature=np.empty(BLOCK, np.int64), marks=marks)
+    probe = Probe(closures=closures, marks=np.zeros(len(closures.item_keys), np.int64))
+    probe.allot(signature=BLOCK)
+    return probe
 
 
 def closures_within(probe: Probe, sets: Sets, within: Int64s) -> Int64s:

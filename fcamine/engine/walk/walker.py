@@ -12,7 +12,7 @@ from fcamine.engine.columns import N_POWERS
 from fcamine.engine.database import Database
 from fcamine.engine.sets import Itemsets, Sets, blank_sets, width_for
 from fcamine.engine.slicing import DONE, OUTPUT_FULL, SCRATCH_FULL
-from fcamine.engine.structs import Int32s, Int64s, aligned, blank, record, table
+from fcamine.engine.structs import GAP, Int32s, Int64s, aligned, blank, record, table
 from fcamine.engine.walk import cube
 from fcamine.engine.walk.deliver import STRIDE, band_size
 from fcamine.engine.walk.step import advance_kernel
@@ -78,7 +78,7 @@ class Walker:
         size = max(n_items + 3 * BLOCK, N_POWERS * BLOCK)  # `spare` also holds sliced counters
         self._advance = advance_kernel(query.miner)
         self._width = width_for(n_items)
-        n_path_bytes = (longest + 2) * self._width + BLOCK_BYTES
+        n_path_bytes = (longest + 2) * self._width + BLOCK_BYTES + GAP
         self._miner = query.miner
         self._scratches = [np.empty(FIRST_SCRATCH, np.int64)]
         self.scratch_bytes = 0
@@ -93,7 +93,7 @@ class Walker:
             stack=self._stack,
             chosen=Sets(data=np.empty(n_path_bytes, np.uint8), width=self._width),
             implied=Sets(data=np.empty(n_path_bytes, np.uint8), width=self._width),
-            budget=np.empty(1, np.int64),
+            budget=np.empty(GAP // 8, np.int64),
             scratch=aligned(self._scratches[0]),
             tally=np.zeros(size, np.int64),
             band_size=band_size(len(database.items), n_items),
