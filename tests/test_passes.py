@@ -8,6 +8,7 @@ import pytest
 from fcamine.engine import classes, run, transpose
 from fcamine.engine.arrays import longest_row
 from fcamine.engine.database import Database, keep_items
+from fcamine.engine.lattice import generators
 from fcamine.engine.sets import Sets
 
 
@@ -74,6 +75,13 @@ def test_classes_end_in_their_leaders(n_led, phase, monkeypatch):
     assert [members[start:stop].tolist() for start, stop in itertools.pairwise(starts)] == [
         [*rows[leaders == leader], leader] for leader in distinct
     ]
+
+
+@pytest.mark.parametrize("n_before", [0, 1, generators.CROWD - 1, generators.CROWD, 9000])
+@pytest.mark.parametrize("excess", [0, 1])
+def test_a_crowd_is_seen_wherever_it_starts(n_before, excess):
+    starts = np.cumsum([0, *[1] * n_before, generators.CROWD + excess, 1])
+    assert generators.Generators(None, starts).is_crowded == bool(excess)
 
 
 def test_kernels_take_read_only_arrays():

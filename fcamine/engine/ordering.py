@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 import itertools
+from collections import deque
 
 import numpy as np
 
 from fcamine.engine.bits import prefetch
 from fcamine.engine.jit import kernel
-from fcamine.engine.run import Run
+from fcamine.engine.run import Run, even_cuts
 from fcamine.engine.sets import Sets, blank_sets, copy_bytes
 from fcamine.engine.structs import Int32s, Int64s, Struct, Table, blank, table
 from fcamine.engine.walk.walker import Chunk
@@ -47,23 +48,26 @@ def sort_by_count(chunks: list[Chunk], run: Run) -> Chunk:
     sets.offsets[-1], leads = n_positions, blank(n_rows * has_leads, np.int32)
 
     def scatter(group: int) -> None:
-        for chunk in groups[group]:
-            _scatter(*chunk, top, buckets[group], sets, keys, leads)
+        while groups[group]:  # each chunk is freed as soon as it is read
+            _scatter(*groups[group].popleft(), top, buckets[group], sets, keys, leads)
             run.charge(0)
 
+    chunks.clear()
     run.each(scatter, range(n_groups))
-    del chunks[:], groups[:]  # so that the counts can take their memory
     counts = blank(n_rows)
     run.map_evenly(functools.partial(_write_counts, values, starts, counts), n_rows, n_rows)
     return Chunk(sets, counts, keys, leads)
 
 
-def _share_out(chunks: list[Chunk], n_rows: int, n_groups: int) -> list[list[Chunk]]:
-    """Runs of consecutive chunks, with about as many rows in each."""
-    groups: list[list[Chunk]] = [[] for _ in range(n_groups)]
-    n_shared = 0
+def _share_out(chunks: list[Chunk], n_rows: int, n_groups: int) -> list[deque[Chunk]]:
+    """The chunks in groups of equally many rows. A chunk may be cut between groups."""
+    groups: list[deque[Chunk]] = [deque() for _ in range(n_groups)]
+    ends, group, n_shared = even_cuts(n_rows, n_groups)[1:], 0, 0
     for chunk in chunks:
-        groups[(n_shared + len(chunk.counts) // 2) * n_groups // n_rows].append(chunk)
+        while (room := ends[group] - n_shared) < len(chunk.counts):
+            groups[group].append(chunk.rows(0, room))
+            chunk, group, n_shared = chunk.rows(room, len(chunk.counts)), group + 1, ends[group]
+        groups[group].append(chunk)
         n_shared += len(chunk.counts)
     return groups
 

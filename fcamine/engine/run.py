@@ -135,17 +135,24 @@ class Run:
             except Empty:
                 continue
 
-    def each(self, function: Callable[[Any], T], pieces: Sequence[Any]) -> list[T]:
+    def each(
+        self, function: Callable[[Any], T], pieces: Sequence[Any], efforts: Any = None
+    ) -> list[T]:
         """Call `function` on each piece, on this thread and others. The results keep the order.
 
         Each thread starts on a block of neighbouring pieces, and then helps with the longest block.
-        That keeps the threads off each other's memory pages.
+        That keeps the threads off each other's memory pages. Pieces of unequal `efforts` are taken
+        from one queue instead, the heaviest first, so that the threads finish together.
         """
         n_threads = min(self._n_threads, len(pieces)) if len(pieces) > 1 else 1
         if n_threads == 1:
             return [function(piece) for piece in pieces]
-        ends = itertools.pairwise(_cuts(len(pieces), n_threads))
-        blocks, results = [deque(range(start, stop)) for start, stop in ends], {}
+        if efforts is None:
+            ends = itertools.pairwise(even_cuts(len(pieces), n_threads))
+            blocks = [deque(range(start, stop)) for start, stop in ends]
+        else:
+            blocks = [deque(np.argsort(efforts)[::-1].tolist())] * n_threads
+        results = {}
 
         def take(own: deque[int]) -> int | None:
             with self._lock:
@@ -202,12 +209,13 @@ class Run:
             return [function(0, size)]
         n_shared = _PIECES_PER_THREAD * self.n_jobs if self._n_threads > 1 else 1
         n_parts = max(min(size // least, n_shared), size // most)
-        cuts = _cuts(size, n_parts)
+        cuts = even_cuts(size, n_parts)
         if effort_before and self._n_threads > 1:
             places = np.linspace(0, size, 64 * n_parts, dtype=np.int64)
             efforts = effort_before(places)
-            even = np.searchsorted(efforts, _cuts(int(efforts[-1]), n_parts // 2))
+            even = np.searchsorted(efforts, even_cuts(int(efforts[-1]), n_parts // 2))
             cuts = sorted({*cuts, *places[even].tolist()})
+            return self._between(function, cuts, np.diff(effort_before(np.array(cuts))))
         if size > 16 * least * n_parts and self._n_threads > 1:  # even a quarter part is long
             cuts = _tapered(cuts, self.n_jobs)
         return self._between(function, cuts)
@@ -216,11 +224,13 @@ class Run:
         """As `map_range` with one part for each thread, for a pass over `effort` elements."""
         if effort < MANY >> 3:
             return [function(0, size)]
-        cuts = _cuts(size, self._n_threads)
+        cuts = even_cuts(size, self._n_threads)
         return self._between(functools.partial(self.call, function, effort), cuts)
 
-    def _between(self, function: Callable[[int, int], T], cuts: list[int]) -> list[T]:
-        return self.each(lambda part: function(*part), list(itertools.pairwise(cuts)))
+    def _between(
+        self, function: Callable[[int, int], T], cuts: list[int], efforts: Any = None
+    ) -> list[T]:
+        return self.each(lambda part: function(*part), list(itertools.pairwise(cuts)), efforts)
 
     def apply(self, operation: np.ufunc, out: np.ndarray, *operands: Any) -> np.ndarray:
         """An elementwise NumPy operation on the threads."""
@@ -233,11 +243,11 @@ class Run:
         return out
 
 
-def _cuts(size: int, n_parts: int) -> list[int]:
+def even_cuts(size: int, n_parts: int) -> list[int]:
     return [size * part // n_parts for part in range(n_parts + 1)]
 
 
 def _tapered(cuts: list[int], n_threads: int) -> list[int]:
     """End each thread's block in short parts, so that the threads finish together."""
-    last = [cuts[end - 1 : end + 1] for end in _cuts(len(cuts) - 1, n_threads)[1:] if end]
-    return sorted({*cuts, *(stop - (stop - start) // n for start, stop in last for n in (2, 4))})
+    last = [cuts[end - 1 : end + 1] for end in even_cuts(len(cuts) - 1, n_threads)[1:] if end]
+    return sorted({*cuts, *(stop - (stop - start) // n for start, stop in last for n in (2, 4, 8))})

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import functools
+import itertools
 
 import numpy as np
 
-from fcamine.engine.arrays import measured
 from fcamine.engine.bits import prefetch
 from fcamine.engine.jit import kernel
-from fcamine.engine.run import Run
+from fcamine.engine.run import Run, even_cuts
 from fcamine.engine.structs import Int32s, Int64s, blank
 
 FEWEST_CELLS = 1 << 17
@@ -24,20 +23,25 @@ def transpose(offsets: Int64s, cells: Int32s, n_columns: int, run: Run) -> tuple
     """
     n_parts = len(cells) // max(n_columns, FEWEST_CELLS)
     n_parts = min(n_parts, run.n_jobs) if n_parts > 1 else 1
-    cuts = np.searchsorted(offsets, np.arange(n_parts + 1) * len(cells) // n_parts)
+    cuts = np.searchsorted(offsets, even_cuts(len(cells), n_parts))
+    columns = even_cuts(n_columns, n_parts)
     run.charge(4 * len(cells) + 8 * n_columns * (n_parts + 1))
-    ends, rows = np.zeros((n_parts, n_columns), np.int64), blank(len(cells), np.int32)
+    ends = blank(n_parts * n_columns).reshape(n_parts, n_columns)
+    starts, rows = blank(n_columns + 1), blank(len(cells), np.int32)
 
-    def count(part: int) -> None:
-        own = cells[offsets[cuts[part]] : offsets[cuts[part + 1]]]
+    def count(part: int) -> list[int]:
+        own, ends[part] = cells[offsets[cuts[part]] : offsets[cuts[part + 1]]], 0
         run.call(_count, len(own), own, ends[part])
+        return [ends[part, start:stop].sum() for start, stop in itertools.pairwise(columns[:-1])]
+
+    def add_up(part: int) -> None:
+        _add_up(ends, starts, *columns[part : part + 2], int(sizes[:, :part].sum()))
 
     def place(part: int) -> None:
-        ends[part] += starts[:-1]
         run.call(_place, len(cells), offsets, cells, *cuts[part : part + 2], ends[part], rows)
 
-    run.each(count, range(n_parts))
-    starts = measured(functools.partial(_add_up, ends), n_columns, run)
+    starts[0], sizes = 0, np.array(run.each(count, range(n_parts)))
+    run.each(add_up, range(n_parts))
     run.each(place, range(n_parts))
     run.charge(-ends.nbytes)
     return starts, rows
@@ -51,15 +55,14 @@ def _count(cells: Int32s, counts: Int64s) -> None:
 
 
 @kernel
-def _add_up(counts: Int64s, offsets: Int64s, start: int, stop: int) -> None:
-    """Turn each part's count of a column into where that part ends in the column."""
-    end = 0
+def _add_up(counts: Int64s, starts: Int64s, start: int, stop: int, end: int) -> None:
+    """Turn each part's count of a column into where it ends. The earlier columns end at `end`."""
     for column in range(start, stop):
-        size, i = 0, column
+        i = column
         while i < len(counts):
-            counts[i] = size = size + counts[i]
-            i += len(offsets) - 1
-        offsets[column + 1] = end = end + size
+            counts[i] = end = end + counts[i]
+            i += len(starts) - 1
+        starts[column + 1] = end
 
 
 @kernel

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from fcamine.engine import classes
-from fcamine.engine.arrays import longest_row
 from fcamine.engine.database import Database
 from fcamine.engine.index import SetIndex, find_rows
 from fcamine.engine.lattice.faces import generators_from_parents
@@ -35,7 +36,9 @@ class Generators(NamedTuple):
 
     @property
     def is_crowded(self) -> bool:
-        return longest_row(self.starts) > CROWD
+        """Only every `CROWD`th row is looked at, since each crowd has one of those."""
+        ends = self.starts.searchsorted(np.arange(0, self.starts[-1], CROWD), "right")
+        return bool((self.starts[ends] - self.starts[ends - 1]).max(initial=0) > CROWD)
 
 
 class TooManyGenerators(Exception):

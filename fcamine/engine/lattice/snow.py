@@ -102,7 +102,7 @@ def parents_from_generators(index: SetIndex, generators: Sets, starts: Int64s, r
         _find_parents(finder, faces.start, faces.stop, firsts[part])
         run.charge(-2 * faces.keys.nbytes)
 
-    run.each(find_parents, range(len(parts)))
+    run.each(find_parents, range(len(parts)), np.diff(firsts))
     return Links(parent_starts, parents)
 
 

@@ -64,23 +64,13 @@ class ConsequentCounter(threading.local):
     def __init__(self, closures: Closures, antecedents: Sets) -> None:
         self._closures, self._antecedents = closures, antecedents
         self._probe = new_probe(closures)
-        n_items = len(closures.item_keys)
-        n_exact = SIGNATURE_BITS if n_items <= SIGNATURE_BITS else OWN_BITS
-        n_bits = min((4 * len(closures.counts)).bit_length(), _MOST_LINE_BITS)
-        self._cache = cache = _Cache(
-            lines=aligned(blank(_LINE * (2 + (1 << n_bits)), np.int64, np.zeros)),
-            shift=64 - n_bits,
-            exact=np.where(np.arange(BLOCK) * 64 < n_exact, -1, 0),
-            signatures=np.empty(BATCH_SIZE * BLOCK, np.int64),
-        )
-        cache.places, cache.missed, cache.missed_rows, cache.missed_unions = np.empty(
-            (4, BATCH_SIZE), np.int64
-        )
+        self._cache: _Cache | None = None
 
     def count(self, pairs: Pairs) -> Int64s:
-        cache, closures = self._cache, self._closures
+        closures = self._closures
         if len(pairs.unions) < FEWEST_PAIRS:
             return closures.counts[self._climb(*pairs[:2])]
+        cache = self._cache = self._cache or _new_cache(closures)
         counts = np.empty(len(pairs.unions), np.int64)
         n_missed = _recall(cache, closures, self._antecedents, *pairs[:2], counts)
         found = self._climb(cache.missed_rows[:n_missed], cache.missed_unions[:n_missed])
@@ -91,6 +81,19 @@ class ConsequentCounter(threading.local):
         concepts, n_items = self._closures.concepts, len(self._closures.item_keys)
         sets = differences(concepts, unions, self._antecedents, rows, n_items)
         return closures_within(self._probe, sets, unions)
+
+
+def _new_cache(closures: Closures) -> _Cache:
+    n_exact = SIGNATURE_BITS if len(closures.item_keys) <= SIGNATURE_BITS else OWN_BITS
+    n_bits = min((4 * len(closures.counts)).bit_length(), _MOST_LINE_BITS)
+    cache = _Cache(
+        lines=aligned(blank(_LINE * (2 + (1 << n_bits)), np.int64, np.zeros)),
+        shift=64 - n_bits,
+        exact=np.where(np.arange(BLOCK) * 64 < n_exact, -1, 0),
+    )
+    cache.missed_rows, cache.missed_unions = np.empty((2, BATCH_SIZE), np.int64)
+    cache.allot(signatures=BATCH_SIZE * BLOCK, places=BATCH_SIZE, missed=BATCH_SIZE)
+    return cache
 
 
 @kernel

@@ -91,8 +91,8 @@ class Ranker(threading.local):
         even = np.arange(0, size, SORTED_AT_ONCE)
         cuts = np.where(even < starts[1], even, starts[np.searchsorted(starts, even)])
         parts = list(itertools.pairwise(sorted({*cuts.tolist(), size})))
-        parts.sort(key=lambda part: part[1] - part[0] < 4 * SORTED_AT_ONCE)  # crowded bands first
-        run.each(lambda part: run.call(sort, part[1] - part[0], *part), parts)
+        efforts = [(stop - start) * (stop > starts[1]) for start, stop in parts]
+        run.each(lambda part: run.call(sort, part[1] - part[0], *part), parts, efforts)
         return pairs
 
 

@@ -68,6 +68,11 @@ class Chunk(NamedTuple):
     def itemsets(self) -> Itemsets:
         return Itemsets(self.sets, self.counts)
 
+    def rows(self, start: int, stop: int) -> Chunk:
+        """A view of these rows."""
+        own = slice(start, stop)
+        return Chunk(self.sets.rows(start, stop), self.counts[own], self.keys[own], self.leads[own])
+
 
 class Walker:
     """One thread's stack, scratch memory and output buffers."""
@@ -170,9 +175,8 @@ class Walker:
         """The rows found since the last call."""
         walk, start, stop = self.walk, self._n_taken, self.walk.n_found
         self._n_taken = stop
-        counts, keys, leads = walk.found_counts, walk.found_keys, walk.found_leads
-        rows = slice(start, stop)
-        return Chunk(walk.found.rows(start, stop), counts[rows], keys[rows], leads[rows])
+        whole = Chunk(walk.found, walk.found_counts, walk.found_keys, walk.found_leads)
+        return whole.rows(start, stop)
 
     def _descend(self) -> None:
         depth = self.walk.depth
