@@ -26,7 +26,8 @@ def all_rows(transactions: Transactions) -> Database:
     """The transactions under their own codes, without a copy. `keep_items` comes next."""
     weights = transactions.weights
     if weights is None:
-        weights = np.ones(len(transactions), np.int64)
+        weights = np.empty(len(transactions), np.int64)
+        weights.fill(1)  # a small call notices the cost of `np.ones`
     return Database(
         transactions.offsets, transactions.codes, weights, transactions.counts, transactions.n
     )
@@ -38,12 +39,19 @@ def codes_of(labels: np.ndarray, items: Sequence[Hashable]) -> Int64s:
     return np.array([positions.get(item, -1) for item in items], np.int64)
 
 
+def excluded_codes(transactions: Transactions, exclude: Any) -> list[int]:
+    """The codes of those excluded items that the data has."""
+    if exclude is None:
+        return []
+    return [
+        code for code in codes_of(transactions.labels, item_list(exclude)).tolist() if code >= 0
+    ]
+
+
 def all_but(transactions: Transactions, exclude: Any) -> np.ndarray:
     """A mask of the items that are not excluded."""
     wanted = np.ones(len(transactions.labels), bool)
-    if exclude is not None:
-        codes = codes_of(transactions.labels, item_list(exclude))
-        wanted[codes[codes >= 0]] = False
+    wanted[excluded_codes(transactions, exclude)] = False
     return wanted
 
 

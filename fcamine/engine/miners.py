@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -32,7 +31,7 @@ def mine(database: Database, query: Query, run: Run) -> Itemsets:
     if query.miner == RARE:
         return gather(_rare(database, query, run), run).itemsets
     if twins := _twins(database, query, run):
-        folded = gather(_walk(twins.database, replace(query, min_length=0), run), run)
+        folded = gather(_walk(twins.database, query._replace(min_length=0), run), run)
         return within_lengths(twins.unfold(folded.itemsets, run), query, run)
     return finish(gather(_walk(database, query, run), run), query, run)
 
@@ -40,7 +39,7 @@ def mine(database: Database, query: Query, run: Run) -> Itemsets:
 def stream(database: Database, query: Query, run: Run) -> Iterator[Chunk]:
     """The chunks of LCM, Eclat or the maximal miner, which need nothing that was found before."""
     twins = _twins(database, query, run)
-    walked = (twins.database, replace(query, min_length=0)) if twins else (database, query)
+    walked = (twins.database, query._replace(min_length=0)) if twins else (database, query)
     step = rows_at_once(database)
     for _, chunk in _walk(*walked, run):
         run.charge(0, len(chunk.counts))
@@ -98,10 +97,10 @@ def _extremes_of_classes(database: Database, query: Query, run: Run) -> Itemsets
     """Talky-G and Charm. The set that ousts another must be found even if its length is barred."""
     n_items = len(database.counts)
     if query.miner == GENERATORS:
-        wider, keep = replace(query, min_length=0), classes.KEEP_MINIMAL
+        wider, keep = query._replace(min_length=0), classes.KEEP_MINIMAL
     else:
-        wider, keep = replace(query, max_length=UNLIMITED), classes.KEEP_MAXIMAL
-    chunk = gather(search(database, replace(wider, item_keys=item_keys(n_items)), run), run)
+        wider, keep = query._replace(max_length=UNLIMITED), classes.KEEP_MAXIMAL
+    chunk = gather(search(database, wider._replace(item_keys=item_keys(n_items)), run), run)
     found, (led, leaders) = chunk.itemsets, repeated_keys(chunk.keys, run)
     del chunk
     _, shared = classes.with_leaders(led, leaders, len(found.counts), run)

@@ -67,7 +67,7 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
     while tasks and (n_cells < LARGE or (n_cells < MANY and run.n_jobs == 1)):
         yield tasks[0].order, job.work(tasks[0], budget)
         tasks, budget = tasks if tasks[0].ranges else [], LONG_SLICE
-        if run.n_jobs > 1:
+        if tasks and run.n_jobs > 1:
             break
     if tasks:
         yield from _share(tasks, _n_affordable(n_cells, run), on_thread, on_thread, run)

@@ -36,11 +36,11 @@ class Sets(Struct):
     @property
     def items(self) -> NDArray[np.integer]:
         """The items at all positions."""
-        return self.data[: self.offsets[-1] * self.width].view(_DTYPES[self.width])
+        return self.data[: self.offsets.item(-1) * self.width].view(_DTYPES[self.width])
 
     @property
     def nbytes(self) -> int:
-        return self.offsets.nbytes + int(self.offsets[-1] - self.offsets[0]) * self.width
+        return self.offsets.nbytes + (self.offsets.item(-1) - self.offsets.item(0)) * self.width
 
     def rows(self, start: int, stop: int) -> Sets:
         """A view of these rows."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from fcamine.engine import intervals
@@ -29,7 +27,7 @@ def mine_top(
     above a guess, and is repeated with more if it finds too few.
     """
     counts = np.sort(rows.counts[wanted])[::-1]
-    walked = replace(query, miner=CLOSED) if query.miner == CHARM else query
+    walked = query._replace(miner=CLOSED) if query.miner == CHARM else query
     n_expected = 2 * k
     while True:
         guess = _guess(counts, rows.n, n_expected) if len(rows.items) > FEW_CELLS else 0
@@ -37,7 +35,7 @@ def mine_top(
         floor = int(counts[n_items]) + 1 if n_items < len(counts) else query.min_count
         database, kept = keep_items(rows, wanted[rows.counts[wanted] >= floor], run)
         with run.passing():
-            job = open_search(database, replace(walked, min_count=floor), run)
+            job = open_search(database, walked._replace(min_count=floor), run)
             parts, n_found = _rise(job, k, run)
         run.found = 0
         if n_found >= k or floor == query.min_count:
@@ -45,7 +43,7 @@ def mine_top(
         n_expected *= 16
 
     if query.miner == CHARM:
-        return mine(database, replace(query, min_count=job.query.min_count), run), kept
+        return mine(database, query._replace(min_count=job.query.min_count), run), kept
     found = gather(parts, run)
     n_rows = int(np.count_nonzero(found.counts >= job.query.min_count))
     return finish(Chunk(*found.itemsets.rows(0, n_rows), found.keys[:n_rows]), query, run), kept
@@ -83,7 +81,7 @@ def _rise(job: Search, k: int, run: Run) -> tuple[list[Part], float]:
         n_below = np.count_nonzero(sizes[::-1].cumsum() >= k) - 1
         if n_below >= 0:
             counts, sizes = counts[n_below:], sizes[n_below:]
-            job.query = replace(job.query, min_count=int(counts[0]))
+            job.query = job.query._replace(min_count=int(counts[0]))
         run.charge(2 * chunk.nbytes, len(chunk.counts))
         if not (tasks and tasks[0].ranges):
             break

@@ -35,7 +35,7 @@ def transpose(offsets: Int64s, cells: Int32s, n_columns: int, run: Run) -> tuple
         return [ends[part, start:stop].sum() for start, stop in itertools.pairwise(columns[:-1])]
 
     def add_up(part: int) -> None:
-        _add_up(ends, starts, *columns[part : part + 2], int(sizes[:, :part].sum()))
+        _add_up(ends, starts, columns[part], columns[part + 1], int(sizes[:, :part].sum()))
 
     def place(part: int) -> None:
         run.call(_place, len(cells), offsets, cells, *cuts[part : part + 2], ends[part], rows)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fcamine import options
-from fcamine.bridge import all_but, all_rows, codes_of, itemset_frame
+from fcamine.bridge import all_rows, codes_of, excluded_codes, itemset_frame
 from fcamine.data import as_transactions
 from fcamine.engine.database import Database, holding, keep_items, reweigh
 from fcamine.engine.matching import count_each
@@ -62,20 +62,19 @@ class Request:
             min_count = 1
         count = options.threshold(transactions.n, min_support, min_count)
 
-        wanted = all_but(transactions, exclude)
+        excluded = excluded_codes(transactions, exclude)
         self.rows = self.all_rows = all_rows(transactions)
         self.included: list[int] = []
         if include is not None:
             self.included = codes_of(transactions.labels, options.item_list(include)).tolist()
-        is_possible = all(code >= 0 and wanted[code] for code in self.included)
+        is_possible = {-1, *excluded}.isdisjoint(self.included)
         if not is_possible or len(self.included) > longest or transactions.n < count:
             self.included, shortest, longest = [], 1, 0
             self.rows = reweigh(self.rows, np.zeros_like(self.rows.weights))
-        if self.included:
-            self.rows = holding(self.rows, self.included)
-            wanted[self.included] = False
-        if miner != RARE:
-            wanted &= self.rows.counts >= count
+        self.rows = holding(self.rows, self.included)
+        wanted = self.rows.counts >= (0 if miner == RARE else count)
+        if excluded or self.included:
+            wanted[excluded + self.included] = False
         self.wanted = wanted.nonzero()[0]
         n_included = len(self.included)
         self.query = Query(miner, count, max(shortest - n_included, 0), longest - n_included)

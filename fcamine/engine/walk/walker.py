@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -38,15 +37,14 @@ Ranges = list[tuple[int, int]]
 """A place in the tree: `(next, stop)` of each node from the root down."""
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     """What a walk looks for. Some miners need `item_keys` (see `keys`)."""
 
     miner: int
     min_count: int
     min_length: int = 0
     max_length: int = UNLIMITED
-    item_keys: Int64s = field(default_factory=lambda: np.empty(0, np.int64))
+    item_keys: Int64s = np.empty(0, np.int64)
 
 
 class Chunk(NamedTuple):
@@ -100,13 +98,13 @@ class Walker:
             implied=Sets(data=np.empty(n_path_bytes, np.uint8), width=self._width),
             budget=np.empty(GAP // 8, np.int64),
             scratch=aligned(self._scratches[0]),
-            tally=np.zeros(size, np.int64),
+            n_touched=-size,
             band_size=band_size(len(database.items), n_items),
             cube=cube.blank_cube(),
         )
         self.walk.allot(
             **dict.fromkeys(("band", "owners", "shares"), self.walk.band_size + longest + STRIDE),
-            **dict.fromkeys(("slots", "measured", "ahead", "behind", "spare"), size),
+            **dict.fromkeys(("tally", "slots", "measured", "ahead", "behind", "spare"), size),
         )
         self._new_output(FIRST_ROWS, 16)
 
