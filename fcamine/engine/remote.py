@@ -15,8 +15,9 @@ import pickle
 import tempfile
 import time
 import uuid
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -64,8 +65,7 @@ class Crew(ExitStack):
             executor = executor.get_executor(pure=False)
         else:
             size = getattr(executor, "_max_workers", run.n_jobs)
-            folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)  # late answers
-            shipment = replace(shipment, content=_filed(content, Path(self.enter_context(folder))))
+            shipment = replace(shipment, content=_filed(content, self.enter_context(_folder())))
         self.size: int = run.resources.n_jobs or size
         self._executor, self._shipment, self._started = executor, shipment, time.monotonic()
         self._pending: set[Future[Any]] = set()
@@ -96,6 +96,18 @@ class Crew(ExitStack):
             self._pending.add(inner)
             inner.add_done_callback(pass_on)
         return outer
+
+
+@contextmanager
+def _folder() -> Iterator[Path]:
+    """A temporary folder. It is renamed before it is emptied, so no late answer can get in."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as outer:
+        folder = Path(tempfile.mkdtemp(dir=outer))
+        try:
+            yield folder
+        finally:
+            with suppress(OSError):
+                folder.rename(Path(outer, "closed"))
 
 
 def _filed(content: Any, folder: Path) -> Path:
