@@ -19,19 +19,25 @@ _RECENT_BITS = 16
 
 
 def merge_duplicates(database: Database) -> Database:
-    """Weights slow some loops down, so the first rows must show that merging saves half."""
-    if len(database.weights) < 2 * SAMPLE_ROWS:
+    """Weights slow some loops down, so a sample must show that merging saves half.
+
+    It comes from the middle, since sorted data starts with its shortest and most repeated rows.
+    """
+    n_rows = len(database.weights)
+    if n_rows < 2 * SAMPLE_ROWS:
         return database
-    n_sampled = min(SAMPLE_ROWS, len(database.weights) // 16)
-    if len(_merged(database, n_sampled).items) > 0.5 * database.offsets[n_sampled]:
+    start, stop = n_rows // 2, n_rows // 2 + min(SAMPLE_ROWS, n_rows // 16)
+    n_cells = database.offsets[stop] - database.offsets[start]
+    if 2 * len(_merged(database, start, stop).items) > n_cells:
         return database
-    return _merged(database, len(database.weights))
+    return _merged(database, 0, n_rows)
 
 
-def _merged(database: Database, n_rows: int) -> Database:
-    offsets, weights = np.zeros(n_rows + 1, np.int64), np.empty(n_rows, np.int64)
-    items, recent = np.empty(database.offsets[n_rows], np.int32), np.full(1 << _RECENT_BITS, -1)
-    n_kept = _merge(*database[:3], recent, offsets, items, weights)
+def _merged(database: Database, start: int, stop: int) -> Database:
+    old = database.offsets[start : stop + 1], database.items, database.weights[start:stop]
+    offsets, weights = np.zeros(stop - start + 1, np.int64), np.empty(stop - start, np.int64)
+    items = np.empty(database.offsets[stop] - database.offsets[start], np.int32)
+    n_kept = _merge(*old, np.full(1 << _RECENT_BITS, -1), offsets, items, weights)
     return database._replace(
         offsets=offsets[: n_kept + 1], items=items[: offsets[n_kept]], weights=weights[:n_kept]
     )
