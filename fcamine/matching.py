@@ -6,6 +6,7 @@ import numpy as np
 
 from fcamine.bridge import all_rows, codes_of
 from fcamine.data import Transactions
+from fcamine.engine.database import n_held
 from fcamine.engine.matching import holders
 from fcamine.engine.run import Resources, Run
 from fcamine.engine.sets import make_sets
@@ -28,3 +29,11 @@ def rows_holding(
     rows = rows._replace(counts=np.pad(rows.counts, (0, n_absent)))
     with Run(resources, "matches", _ADVICE) as run:
         return holders(rows, kept, make_sets(offsets, codes, len(labels)), run)
+
+
+def row_lengths(transactions: Transactions, labels: np.ndarray) -> np.ndarray:
+    """How many of these items each row holds, or -1 for a row without weight."""
+    rows = all_rows(transactions)
+    lengths = n_held(rows, codes_of(transactions.labels, labels.tolist()))
+    lengths[rows.weights == 0] = -1
+    return lengths

@@ -20,7 +20,7 @@ from fcamine.engine.database import Database, keep_items, rows_at_once
 from fcamine.engine.jit import kernel
 from fcamine.engine.run import Run
 from fcamine.engine.search import Part, search
-from fcamine.engine.sets import Sets, blank_sets, item_at, make_sets, put_item, width_for
+from fcamine.engine.sets import Sets, blank_sets, item_at, only_the_empty_set, put_item, width_for
 from fcamine.engine.structs import Int64s
 from fcamine.engine.transpose import transpose
 from fcamine.engine.twins import is_wide
@@ -58,8 +58,7 @@ def search_rows(database: Database, query: Query, run: Run) -> Iterator[Part]:
     np.bitwise_or.at(matrix, places, 1 << (database.items & 63).astype(np.int64))
 
     if query.min_length == 0 and database.counts[0] < database.n >= query.min_count:
-        nothing = make_sets(np.zeros(2, np.int64), rows[:0], n_items)
-        yield (), Chunk(nothing, np.array([database.n]))
+        yield (), Chunk(*only_the_empty_set(database.n, n_items))
     fewest_rows, step = -(-query.min_count // int(weights.max())), rows_at_once(database)
     for order, extents in search(turned, Query(CLOSED, max(query.min_length, 1), fewest_rows), run):
         offsets = extents.sets.offsets

@@ -21,7 +21,18 @@ from fcamine.engine.twins import Twins, find_twins
 from fcamine.engine.walk.tree import CHARM, CLOSED, FREQUENT, GENERATORS, MAXIMAL, RARE
 from fcamine.engine.walk.walker import UNLIMITED, Chunk, Query
 
-__all__ = ["CHARM", "CLOSED", "FREQUENT", "GENERATORS", "MAXIMAL", "RARE", "Query", "mine"]
+__all__ = [
+    "CHARM",
+    "CLOSED",
+    "FREQUENT",
+    "GENERATORS",
+    "MAXIMAL",
+    "RARE",
+    "UNLIMITED",
+    "Chunk",
+    "Query",
+    "mine",
+]
 
 
 def mine(database: Database, query: Query, run: Run) -> Itemsets:

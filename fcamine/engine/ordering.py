@@ -48,7 +48,7 @@ def sort_by_count(chunks: list[Chunk], run: Run) -> Chunk:
     sets.offsets[-1], leads = n_positions, blank(n_rows * has_leads, np.int32)
 
     def scatter(group: int) -> None:
-        while groups[group]:  # each chunk is freed as soon as it is read
+        while groups[group]:  # a walker's buffer is freed as soon as it is read
             _scatter(*groups[group].popleft(), top, buckets[group], sets, keys, leads)
             run.charge(0)
 

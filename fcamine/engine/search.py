@@ -74,10 +74,11 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
 
 
 def _n_affordable(n_cells: int, run: Run) -> int:
-    """The threads whose scratch fits in the budget. Each may need as much as the data's cells."""
-    if n_cells < MANY:
+    """The threads whose tasks fit in the budget, at 6 bytes a cell for band and scratch."""
+    if n_cells * run.n_jobs < MANY:
         return run.n_jobs
-    return max(1, min(run.n_jobs, (run.max_memory - run.used) // (4 * n_cells)))
+    n_tasks = (run.max_memory - run.used) // (6 * n_cells)
+    return max((n for n in range(1, run.n_jobs + 1) if n_tasks_for(n) <= n_tasks), default=1)
 
 
 def n_tasks_for(n_workers: int) -> int:

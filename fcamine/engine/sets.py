@@ -85,6 +85,11 @@ def make_sets(offsets: Int64s, items: NDArray[np.integer], n_items: int) -> Sets
     return sets
 
 
+def only_the_empty_set(count: int, n_items: int) -> Itemsets:
+    sets = blank_sets(np.zeros(2, np.int64), 0, width_for(n_items))
+    return Itemsets(sets, np.array([count]))
+
+
 def take(sets: Sets, rows: Int64s, run: Run) -> Sets:
     """The sets of the given rows, in that order."""
     offsets = measured(functools.partial(_measure_rows, sets, rows), len(rows), run)

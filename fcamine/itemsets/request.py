@@ -12,12 +12,21 @@ from fcamine.bridge import all_rows, codes_of, excluded_codes, itemset_frame
 from fcamine.data import as_transactions
 from fcamine.engine.database import Database, holding, keep_items, reweigh
 from fcamine.engine.matching import count_each
-from fcamine.engine.miners import CHARM, CLOSED, FREQUENT, GENERATORS, MAXIMAL, RARE, Query, mine
+from fcamine.engine.miners import (
+    CHARM,
+    CLOSED,
+    FREQUENT,
+    GENERATORS,
+    MAXIMAL,
+    RARE,
+    UNLIMITED,
+    Query,
+    mine,
+)
 from fcamine.engine.run import Run
-from fcamine.engine.sets import Itemsets, make_sets, take_itemsets, with_new_items
+from fcamine.engine.sets import Itemsets, only_the_empty_set, take_itemsets, with_new_items
 from fcamine.engine.structs import Int64s
 from fcamine.engine.top_k import mine_top
-from fcamine.engine.walk.walker import UNLIMITED
 
 _FEWER = "Raise min_support or min_count, set max_length, exclude the most common items"
 _STREAM = "take them in batches from iter_itemsets"
@@ -107,8 +116,7 @@ class Request:
         """Keep the sets that are minimal in the included items too, which the walk never saw."""
         min_count = self.query.min_count
         if self.rows.n < min_count and self.query.miner == RARE and self.query.min_length == 0:
-            nothing_more = make_sets(np.zeros(2, np.int64), kept[:0], len(kept))
-            found = Itemsets(nothing_more, np.array([self.rows.n]))
+            found = only_the_empty_set(self.rows.n, len(kept))
         for item in self.included:
             others = holding(self.all_rows, [code for code in self.included if code != item])
             counts = count_each(others, kept, found.sets, run)

@@ -11,9 +11,8 @@ import pandas as pd
 
 from fcamine import options
 from fcamine.engine import intervals
-from fcamine.engine.miners import CLOSED, FREQUENT, MAXIMAL, Query, stream
+from fcamine.engine.miners import CLOSED, FREQUENT, MAXIMAL, Chunk, Query, stream
 from fcamine.engine.sets import Itemsets, concatenate
-from fcamine.engine.walk.walker import Chunk
 from fcamine.itemsets.request import Request
 
 _KINDS = {"closed": CLOSED, "frequent": FREQUENT, "maximal": MAXIMAL}

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fcamine import options
-from fcamine.bridge import all_rows, codes_of, itemset_column
-from fcamine.engine.database import n_held
+from fcamine.bridge import itemset_column
 from fcamine.errors import ResultTooLarge
 from fcamine.frames import ItemsetArray
 from fcamine.frames.rows import offsets_of, ranges
 from fcamine.itemsets import minimal_transversals
-from fcamine.matching import rows_holding
+from fcamine.matching import row_lengths, rows_holding
 from fcamine.pictures.part import MANY, Part, itemsets_of
 from fcamine.pictures.text import Line, abridged, name_of, names_in, percent, wrapped
 
@@ -109,9 +108,7 @@ class Labeller:
         if data is None:
             yield from [[]] * len(shown)
             return
-        rows = all_rows(data)
-        lengths = n_held(rows, codes_of(data.labels, self.iceberg.labels.tolist()))
-        lengths[rows.weights == 0] = -1
+        lengths = row_lengths(data, self.iceberg.labels)
         starts, holders = rows_holding(data, shown, self.iceberg.resources)
         for length, start, stop in zip(shown.rows.lengths(), starts, starts[1:], strict=False):
             own = holders[start:stop][lengths[holders[start:stop]] == length]

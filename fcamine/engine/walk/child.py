@@ -19,8 +19,8 @@ from fcamine.engine.walk.tree import (
     Node,
     Walk,
     closure_key,
-    counts_barred,
     has_scratch,
+    needs_barred_counts,
 )
 
 
@@ -34,7 +34,7 @@ def expand(walk: Walk, miner: int, parent: Node, position: int, node: Node, layo
     ahead, behind, n_ahead, n_behind = walk.ahead, walk.behind, 0, 0
     if layout == SPARSE:
         open_rows(walk, parent, position)
-        if not counts_barred(miner) and thinning.suits(walk, parent, position):
+        if not needs_barred_counts(miner) and thinning.suits(walk, parent, position):
             thinning.thin_out(walk, parent, position, node)
             if walk.wanted:
                 return False

@@ -31,7 +31,10 @@ _AHEAD = 12
 
 
 def band_size(n_cells: int, n_items: int) -> int:
-    """The cells after which a band of rows ends. A child that fits in one is gathered only once."""
+    """The cells after which a band of rows ends. A child that fits in one is gathered only once.
+
+    A child with few cells for its entries always fits, so the size cannot change how it is tallied.
+    """
     return max(SHORTEST_BAND, min(n_cells // 8, LONGEST_BAND), n_items // 2 + 1)
 
 

@@ -28,8 +28,8 @@ from fcamine.engine.walk.tree import (
     as_int32s,
     carve,
     carve_int32s,
-    counts_barred,
     has_scratch,
+    needs_barred_counts,
 )
 
 _N_SPARE = 8
@@ -47,7 +47,7 @@ def project(walk: Walk, miner: int, parent: Node, node: Node, n_tabled: int) -> 
     elif parent.layout == BLOCKS:
         node.shifts, node.matrix = parent.shifts, parent.matrix
     if node.layout == BLOCKS and not walk.wanted and node.stop > 2:
-        _shorten(walk, node, forecast, n_tabled, counts_barred(miner))
+        _shorten(walk, node, forecast, n_tabled, needs_barred_counts(miner))
         if may_skip and node.layout == BLOCKS and not walk.wanted:
             bit_rows.reserve(walk, node)
 

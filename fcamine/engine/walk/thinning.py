@@ -3,6 +3,7 @@
 Rows with the same candidates stay together throughout the subtree, and their other items matter
 only to the closure test. Once some of these rows are seen to share no other item, the rest can add
 nothing but weight. The counts of barred items are then untrue, unless a node implies them.
+This is a lighter form of the reduction in Uno, Kiyomi and Arimura, "LCM ver. 2", 2004.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ _AHEAD = 12
 
 @inline
 def suits(walk: Walk, parent: Node, position: int) -> bool:
-    """Were the candidates independent, each would multiply the common groups by about this much."""
+    """Whether the rows far outnumber their common groups, were the candidates independent."""
     if position >= N_OWN_BITS or walk.depth == 0:
         return False
     needed, i = ROWS_PER_GROUP, 0

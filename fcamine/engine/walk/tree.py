@@ -7,8 +7,8 @@ takes its candidates from the entries ahead of `p`, and bars those behind. An it
 node's rows is *implied*, and is an entry no more.
 
 Children are visited from position 0 on, so subsets come before supersets and subtrees grow from
-one sibling to the next. Ties in count keep the parent's order, so the order of the walk does not
-depend on how the rows are stored.
+one sibling to the next. Ties in count keep the parent's order. Whatever else shapes the order
+depends on the node alone, so it is the same however the walk is split.
 """
 
 from __future__ import annotations
@@ -37,7 +37,7 @@ class Node(Struct):
     items: Int64s
     counts: Int64s
     columns: Int64s
-    """The entries. A block of zeros follows the columns."""
+    """The entries. A block of zeros follows the columns. See also `needs_barred_counts`."""
     n_candidates: int
     is_frozen: bool
     """Whether the candidates keep the parent's order, throughout the subtree (see `cube`)."""
@@ -164,8 +164,8 @@ as_int32s = reinterpreter(Int32s)
 
 
 @inline
-def counts_barred(miner: int) -> bool:
-    """Whether a miner needs the counts of the barred items, which a reduction would lose."""
+def needs_barred_counts(miner: int) -> bool:
+    """Otherwise reduction may falsify the count of any barred item that is not implied."""
     return miner == MAXIMAL or miner == COVERS
 
 

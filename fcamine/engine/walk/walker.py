@@ -85,7 +85,7 @@ class Walker:
         self._miner = query.miner
         self._scratches = [np.empty(FIRST_SCRATCH, np.int64)]
         self.scratch_bytes = 0
-        """The scratch beyond the little that a walker starts with."""
+        """The scratch that has been added, beyond a walker's fixed buffers."""
         self._n_taken = 0
         self._stack = table(Node, longest + 3)
         self.walk = Walk(
