@@ -43,7 +43,8 @@ def project(walk: Walk, miner: int, parent: Node, node: Node, n_tabled: int) -> 
     node.layout, node.bit_rows, forecast = parent.layout, walk.scratch[:0], parent.last_subtree
     if parent.layout == SPARSE:
         _from_sparse(walk, parent, node, may_skip)
-        forecast = 1 << min(node.stop, 40)
+        most = 1 << min(node.stop, 40)
+        forecast = min(forecast + node.stop, most) if walk.depth else most
     elif parent.layout == BLOCKS:
         node.shifts, node.matrix = parent.shifts, parent.matrix
     if node.layout == BLOCKS and not walk.wanted and node.stop > 2:
