@@ -258,7 +258,7 @@ def test_a_pools_answers_are_too_short_to_be_cut_off(monkeypatch):
     with ThreadPoolExecutor(2) as pool:
         assert len(fm.closed_itemsets(DATA, min_count=40, executor=pool)) > 10_000
     assert 0 < max(len(pickle.dumps(answer)) for answer in answers) < 300
-    assert not answers[0].parent.exists()
+    assert not answers[0].parents[1].exists()
 
 
 def test_a_lattice_outlives_its_executor():

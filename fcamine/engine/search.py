@@ -74,11 +74,10 @@ def _schedule(job: Search, run: Run) -> Iterator[Part]:
 
 
 def _n_affordable(n_cells: int, run: Run) -> int:
-    """The threads whose tasks fit in the budget, at 6 bytes a cell for band and scratch."""
+    """The threads that fit in the budget. Each has 1.5 tasks, of about 6 bytes for each cell."""
     if n_cells * run.n_jobs < MANY:
         return run.n_jobs
-    n_tasks = (run.max_memory - run.used) // (6 * n_cells)
-    return max((n for n in range(1, run.n_jobs + 1) if n_tasks_for(n) <= n_tasks), default=1)
+    return max(1, min(run.n_jobs, (run.max_memory - run.used) // (9 * n_cells)))
 
 
 def n_tasks_for(n_workers: int) -> int:
