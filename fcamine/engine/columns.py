@@ -87,6 +87,14 @@ def lay_out(places: Int64s, shifts: Int64s, tidset: Int64s) -> None:
             word += 1
 
 
+@inline
+def take_place(places: Int64s, weight: int) -> int:
+    """After `lay_out`, the next free bit among the rows of the weight's lowest power of two."""
+    place = places[lowest_bit(weight)]
+    places[lowest_bit(weight)] = place + 1
+    return place
+
+
 @helper
 def transpose(tile: Int64s) -> None:
     """Transpose each bit matrix of the tile, by swapping ever smaller corners."""

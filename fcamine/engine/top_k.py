@@ -12,7 +12,7 @@ from fcamine.engine.search import Part, open_search
 from fcamine.engine.sets import Itemsets
 from fcamine.engine.structs import Int64s
 from fcamine.engine.tasks import LONG_SLICE, Search
-from fcamine.engine.walk.walker import Chunk, Query
+from fcamine.engine.walk.walker import Query
 
 FEW_CELLS = 1 << 18
 """Data this small is read more quickly than a guess is made."""
@@ -46,7 +46,7 @@ def mine_top(
         return mine(database, query._replace(min_count=job.query.min_count), run), kept
     found = gather(parts, run)
     n_rows = int(np.count_nonzero(found.counts >= job.query.min_count))
-    return finish(Chunk(*found.itemsets.rows(0, n_rows), found.keys[:n_rows]), query, run), kept
+    return finish(found.rows(0, n_rows), query, run), kept
 
 
 def _guess(counts: Int64s, n: int, k: int) -> float:

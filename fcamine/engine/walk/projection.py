@@ -10,10 +10,9 @@ from __future__ import annotations
 from fcamine.engine.bits import (
     BLOCK,
     fill,
-    lowest_bit,
     shift_right,
 )
-from fcamine.engine.columns import N_POWERS, count_powers, lay_out, words_needed
+from fcamine.engine.columns import N_POWERS, count_powers, lay_out, take_place, words_needed
 from fcamine.engine.jit import helper, inline
 from fcamine.engine.structs import Int64s
 from fcamine.engine.walk import bit_rows, reduction
@@ -190,10 +189,10 @@ def _pack_rows(walk: Walk, parent: Node, node: Node) -> None:
         last, n_cells = gather(walk, parent, first)
         for i in range(first, last if is_weighted else first):
             weight = weight_of(walk, parent, i, node.count)
-            row_places[i - first] = _take_place(places, weight)
+            row_places[i - first] = take_place(places, weight)
             while weight & (weight - 1):  # most rows have one power of two
                 weight &= weight - 1
-                place, row = _take_place(places, weight), rows[i]
+                place, row = take_place(places, weight), rows[i]
                 for cell in range(parent.row_starts[row], parent.row_starts[row + 1]):
                     _set_bit(matrix, slots[parent.cells[cell]] * n_words, place)
         for cell in range(n_cells):
@@ -204,14 +203,6 @@ def _pack_rows(walk: Walk, parent: Node, node: Node) -> None:
     for i in range(n_entries):
         node.columns[i] = i * n_words
     node.layout, node.shifts, node.tidset, node.matrix = BLOCKS, shifts, tidset, matrix
-
-
-@inline
-def _take_place(places: Int64s, weight: int) -> int:
-    """The next free bit among the rows of the weight's lowest power of two."""
-    place = places[lowest_bit(weight)]
-    places[lowest_bit(weight)] = place + 1
-    return place
 
 
 @inline

@@ -23,6 +23,7 @@ from fcamine.engine.columns import (
     TILE,
     count_powers,
     lay_out,
+    take_place,
     transpose,
     words_needed,
 )
@@ -175,9 +176,7 @@ def _place_rows(rows: Int64s, n_rows: int, width: int, places: Int64s, row_at: I
     for row in range(1, n_rows + 1):
         weight = rows[row * (width + 1) + width]
         while weight:
-            power = lowest_bit(weight)
-            row_at[places[power]] = row
-            places[power] += 1
+            row_at[take_place(places, weight)] = row
             weight &= weight - 1
 
 

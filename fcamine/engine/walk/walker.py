@@ -96,7 +96,7 @@ class Walker:
             stack=self._stack,
             chosen=Sets(data=np.empty(n_path_bytes, np.uint8), width=self._width),
             implied=Sets(data=np.empty(n_path_bytes, np.uint8), width=self._width),
-            budget=np.empty(GAP // 8, np.int64),
+            budget=np.empty(GAP // 8, np.int64),  # one word, and a gap
             scratch=aligned(self._scratches[0]),
             n_touched=-size,
             band_size=band_size(len(database.items), n_items),
